@@ -1,0 +1,1 @@
+"""Getting a station onto boards, and its records back."""

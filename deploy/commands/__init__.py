@@ -1,0 +1,1 @@
+"""Subcommands that reach boards. Each imports its work when run."""

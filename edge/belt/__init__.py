@@ -1,0 +1,1 @@
+"""Following fruit along a belt, and choosing each one's gate."""

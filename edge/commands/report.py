@@ -1,0 +1,24 @@
+import sys
+from pathlib import Path
+
+import click
+
+from edge.commands._options import station_argument
+
+
+@click.command()
+@station_argument
+@click.option("--csv", "as_csv", is_flag=True, help="Print a row per fruit instead of the counts.")
+def command(station_file: Path, as_csv: bool) -> None:
+    """Show what a station has graded.
+
+    Example: ripeline report station.toml --csv > fruit.csv
+    """
+    from edge.records.summary import print_summary, write_csv
+    from edge.station.config import read_station
+
+    records = read_station(station_file).records
+    if as_csv:
+        write_csv(records, sys.stdout)
+    else:
+        print_summary(records)

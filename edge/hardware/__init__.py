@@ -1,0 +1,1 @@
+"""Cameras, pins, and the process that owns the outputs."""

@@ -1,0 +1,1 @@
+"""The model file: what it says of itself, running it, and turning its outputs into grades."""

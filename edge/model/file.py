@@ -1,0 +1,51 @@
+"""Opening a model file, and refusing one that is not ours, not whole, or not right on this machine."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import FileError
+from edge.model.card import Card, read_card
+from edge.model.runtime import Runtime
+
+MAX_BYTES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    id: str  # from the content, so records can name the model that graded them
+    card: Card
+    runtime: Runtime
+
+
+def open_model(path: Path, threads: int = 1) -> ModelFile:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise FileError(
+                path, f"it is over the limit of {MAX_BYTES // 10**6} MB for a model; check the path"
+            )
+        content = path.read_bytes()
+    except OSError as error:
+        raise FileError(path, f"{error.strerror}; give a model that `ripeline train` wrote") from error
+    try:
+        runtime = Runtime(content, threads)
+    except Exception as error:  # onnxruntime's errors share no base class
+        raise FileError(path, "it is damaged, or not an ONNX file; copy or train it again") from error
+
+    card = read_card(runtime.metadata, path)
+    seal = card.seal
+    if (
+        seal is None
+        or hashlib.sha256(memoryview(content)[: seal.graph_bytes]).hexdigest() != seal.graph_sha256
+    ):
+        raise FileError(path, "the model is damaged (its checksum differs); copy or train it again")
+    answers = runtime.self_test()
+    for name, expected in seal.self_test.items():
+        found = answers.get(name, [])
+        if len(found) != len(expected) or not np.allclose(found, expected, rtol=0.03, atol=0.03):
+            raise FileError(
+                path, f"its self-test gives a wrong `{name}` here; try another onnxruntime release"
+            )
+    return ModelFile(hashlib.sha256(content).hexdigest()[:12], card, runtime)

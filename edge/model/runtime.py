@@ -1,0 +1,44 @@
+"""Running an ONNX graph, and the fixed input that shows whether it runs right here."""
+
+import numpy as np
+import onnxruntime as ort
+
+SELF_TEST_VALUES = 16
+_PROVIDERS = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")
+
+
+class Runtime:
+    def __init__(self, graph: bytes, threads: int = 1) -> None:
+        options = ort.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4  # failures arrive as exceptions
+        # Spinning workers would take the cores that capture and gates need.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        providers = [name for name in _PROVIDERS if name in ort.get_available_providers()]
+        self._session = ort.InferenceSession(graph, options, providers=providers)
+        self.inputs: dict[str, list[int]] = {each.name: each.shape for each in self._session.get_inputs()}
+        self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self.provider: str = self._session.get_providers()[0]
+
+    def run(self, **inputs: np.ndarray | None) -> dict[str, np.ndarray]:
+        """Inputs that this graph has no use for are left out."""
+        results = self._session.run(self.outputs, {name: inputs[name] for name in self.inputs})
+        return dict(zip(self.outputs, results, strict=True))
+
+    def self_test(self) -> dict[str, list[float]]:
+        results = self.run(**{name: _test_pattern(name, shape) for name, shape in self.inputs.items()})
+        return {name: values.ravel()[:SELF_TEST_VALUES].tolist() for name, values in results.items()}
+
+
+def _test_pattern(name: str, shape: list[int]) -> np.ndarray:
+    """Whole numbers only, so that every processor makes the same pattern."""
+    shape = [size if isinstance(size, int) else 192 for size in shape]
+    if name == "sensors":
+        return np.ones(shape, np.float32)
+    if name == "mask":
+        return np.ones(shape, np.uint8)
+    row, column, channel = np.indices(shape, sparse=True)
+    return (
+        (row * (channel + 1) + column * (3 - channel) + 40 * ((row // 7 + column // 11) % 2)) % 256
+    ).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Drawn fruit on a drawn belt, for the demo, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""A station: its file, and running it."""

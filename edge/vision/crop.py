@@ -1,0 +1,58 @@
+"""Cutting a fruit out of a picture, at the size that a model takes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from edge.vision.finder import Find
+
+
+@dataclass(frozen=True)
+class CropRule:
+    width: int
+    height: int
+    masked: bool = False  # trained on fruit cut from a plain background, not on whole photos
+    fit: Literal["pad", "stretch"] = "pad"  # whether a masked fruit keeps its proportions
+
+
+@dataclass(frozen=True)
+class Crop:
+    rgb: np.ndarray
+    mask: np.ndarray  # 1 on the fruit, else 0
+
+
+def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Going linearly to twice the size first is many times faster than `INTER_AREA` alone."""
+    if image.shape[1] < 1.5 * width and image.shape[0] < 1.5 * height:
+        return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+    twice = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(twice, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def thumbnail(image: np.ndarray, longest: int) -> np.ndarray:
+    height, width = image.shape[:2]
+    scale = longest / max(height, width)
+    return image if scale >= 1 else resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
+    box = find.box
+    pixels = rgb[box.top : box.bottom, box.left : box.right]
+    if find.mask is None or not rule.masked:
+        return Crop(resize(pixels, rule.width, rule.height), np.ones((rule.height, rule.width), np.uint8))
+
+    width, height = rule.width, rule.height
+    if rule.fit == "pad":
+        scale = min(width / box.width, height / box.height)
+        width, height = max(1, round(box.width * scale)), max(1, round(box.height * scale))
+    mask = cv2.threshold(resize(find.mask * np.uint8(255), width, height), 127, 1, cv2.THRESH_BINARY)[1]
+    # The outermost pixels are a blend with the background, which a model must not learn.
+    mask = cv2.erode(mask, np.ones((3, 3), np.uint8), iterations=round(max(width, height) / 100))
+    top, left = (rule.height - height) // 2, (rule.width - width) // 2
+    margins = (top, rule.height - height - top, left, rule.width - width - left)
+    return Crop(
+        cv2.copyMakeBorder(resize(pixels, width, height), *margins, cv2.BORDER_CONSTANT),
+        cv2.copyMakeBorder(mask, *margins, cv2.BORDER_CONSTANT),
+    )

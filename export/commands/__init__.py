@@ -1,0 +1,1 @@
+"""Subcommands that make and judge models. Each imports its work when run."""

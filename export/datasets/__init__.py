@@ -1,0 +1,1 @@
+"""Reading users' data, and splitting it without leaks."""

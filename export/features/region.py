@@ -1,0 +1,52 @@
+"""The pixels that features look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from export.graphs.ops import Var, floats, op, reshape, shape_of, to_float, total
+
+
+@dataclass(frozen=True)
+class Region:
+    """Patches of one crop, inside a graph. Each patch becomes one row of features; most regions have one."""
+
+    rgb: Var  # patches x 3 x height x width, float, 0 to 255
+    mask: Var  # patches x 1 x height x width, float, 0 or 1
+
+    @classmethod
+    def of_crop(cls, image: Var, mask: Var) -> "Region":
+        height, width = shape_of(mask)
+        planes = reshape(op.transpose(image, perm=[2, 0, 1]), 1, 3, height, width)
+        return cls(to_float(planes), reshape(to_float(mask), 1, 1, height, width))
+
+    @property
+    def patches(self) -> int:
+        return shape_of(self.rgb)[0]
+
+    @cached_property
+    def grey(self) -> Var:
+        luma = floats(np.reshape([0.299, 0.587, 0.114], (1, 3, 1, 1)))
+        return op.round(total(op.mul(self.rgb, luma), [1], keep=True))
+
+    def subsampled(self, step: int) -> "Region":
+        """Block means, for features that do not need every pixel. A block is fruit only if all of it is."""
+        rgb, mask = (
+            op.average_pool(x, kernel_shape=[step] * 2, strides=[step] * 2) for x in (self.rgb, self.mask)
+        )
+        return Region(rgb, op.floor(op.add(mask, floats(1e-3))))
+
+    def mean(self, planes: Var) -> Var:
+        """Each plane's mean over the mask: patches x planes."""
+        area = op.max([total(self.mask, [2, 3]), floats(1)])
+        return op.div(total(op.mul(planes, self.mask), [2, 3]), area)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a feature yields."""
+
+    values: Var  # patches x len(names), float
+    names: list[str]
+    common_scale: bool = False  # bins of one histogram: scaling them one by one would blow up the empty ones

@@ -1,0 +1,1 @@
+"""Building ONNX graphs and writing them as model files."""

@@ -1,0 +1,1 @@
+"""What follows the features: reducers, classifiers, calibration and novelty."""

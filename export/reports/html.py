@@ -1,0 +1,22 @@
+"""What every report is made with. Pictures are embedded, so a report is one file that works offline."""
+
+from base64 import b64encode
+from typing import Any
+
+import cv2
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from edge.vision.crop import thumbnail
+
+_TEMPLATES = Environment(loader=PackageLoader("export.reports"), autoescape=True, undefined=StrictUndefined)
+_TEMPLATES.filters["percent"] = "{:.1%}".format
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def picture_uri(rgb: np.ndarray, longest: int = 160) -> str:
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(thumbnail(rgb, longest), cv2.COLOR_RGB2BGR))[1]
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"

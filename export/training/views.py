@@ -1,0 +1,70 @@
+"""Other ways that the same fruit might have been seen."""
+
+import cv2
+import numpy as np
+
+from edge.fruit import Box
+from edge.vision.crop import Crop, CropRule, cut, resize, thumbnail
+from edge.vision.finder import Find
+
+GAMMA = 2.2
+
+
+class Views:
+    def __init__(self, rgb: np.ndarray, find: Find, rule: CropRule, seed: int) -> None:
+        self.plain = cut(rgb, find, rule)
+        self._rule, self._rng = rule, np.random.default_rng(seed)
+        pixels = rgb[find.box.top : find.box.bottom, find.box.left : find.box.right]
+        self._pixels = thumbnail(pixels, max(rule.width, rule.height) * (3 if find.mask is None else 1))
+        self._mask = (
+            None if find.mask is None else resize(find.mask * np.uint8(255), *self._pixels.shape[1::-1])
+        )
+
+    def varied(self) -> Crop:
+        """Turned, and often in other light: something to train on."""
+        if self._rng.random() < 0.4:
+            return self.degraded()
+        crop = self._posed()
+        return self._relit(crop, stops=1.0, tint=0.08) if self._rng.random() < 0.5 else crop
+
+    def degraded(self) -> Crop:
+        """Small, compressed, in other light and roughly masked: something to set thresholds on."""
+        crop = self._relit(self._posed(), stops=0.5, tint=0.04)
+        on_belt = np.where(crop.mask[..., None], crop.rgb, self._rng.integers(0, 200, 3, np.uint8))
+        small = thumbnail(on_belt, round(self._rng.uniform(0.3, 0.7) * self._rule.width))
+        packed = cv2.imencode(
+            ".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, int(self._rng.uniform(50, 90))]
+        )[1]
+        rgb = cv2.cvtColor(cv2.imdecode(packed, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
+        size = self._rule.width, self._rule.height
+        return Crop(resize(rgb, *size), resize(thumbnail(crop.mask, 48), *size))
+
+    def _posed(self) -> Crop:
+        crop = self._reframed() if self._mask is None else self._turned(self._mask)
+        return Crop(cv2.flip(crop.rgb, 1), cv2.flip(crop.mask, 1)) if self._rng.random() < 0.5 else crop
+
+    def _reframed(self) -> Crop:
+        size = np.array(self._pixels.shape[1::-1])
+        kept = np.ceil(size * self._rng.uniform(0.6, 1.0)).astype(int)
+        corner = ((size - kept) * self._rng.beta(3, 3, 2)).astype(int)
+        window = self._pixels[corner[1] : corner[1] + kept[1], corner[0] : corner[0] + kept[0]]
+        turned = np.ascontiguousarray(np.rot90(window, int(self._rng.integers(4))))
+        return cut(turned, Find.whole(turned), self._rule)
+
+    def _turned(self, mask: np.ndarray) -> Crop:
+        height, width = mask.shape
+        side = int(np.hypot(height, width)) + 2
+        turn = cv2.getRotationMatrix2D((width / 2, height / 2), self._rng.uniform(0, 360), 1)
+        turn[:, 2] += (side - width) / 2, (side - height) / 2
+        rgb = cv2.warpAffine(self._pixels, turn, (side, side), borderMode=cv2.BORDER_REPLICATE)
+        mask = (cv2.warpAffine(mask, turn, (side, side)) > 127).astype(np.uint8)
+        left, top, width, height = cv2.boundingRect(mask)
+        if not width:
+            return self.plain
+        box = Box(left, top, left + width, top + height)
+        return cut(rgb, Find(box, mask[top : box.bottom, left : box.right]), self._rule)
+
+    def _relit(self, crop: Crop, stops: float, tint: float) -> Crop:
+        warmth = self._rng.uniform(-tint, tint) * np.array([1, 0, -1]) + self._rng.uniform(-tint, tint, 3) / 4
+        gains = 2 ** (self._rng.uniform(-stops, stops) / GAMMA) * np.exp(warmth)
+        return Crop(cv2.transform(crop.rgb, np.diag(gains)), crop.mask)

@@ -1,0 +1,63 @@
+import os
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from edge.cli import main
+from edge.simulation.drawing import draw_photos
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The public data sets, which are not part of the repository."""
+    folder = Path(os.environ.get("RIPELINE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the public data sets are absent; set RIPELINE_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def photos(tmp_path_factory):
+    """Drawn fruit in ripe/, turning/ and unripe/. Shared by all tests: copy before changing."""
+    folder = tmp_path_factory.mktemp("photos")
+    draw_photos(folder, per_class=16)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model(photos, tmp_path_factory):
+    """A `handcrafted` model of the drawn fruit."""
+    from export.training.train import train
+
+    path = tmp_path_factory.mktemp("model") / "model.onnx"
+    train(photos, path, "handcrafted")
+    return path
+
+
+@pytest.fixture
+def ripeline():
+    """Runs the command. A traceback fails the test."""
+    return lambda *words, **options: CliRunner().invoke(
+        main, [*map(str, words)], catch_exceptions=False, **options
+    )
+
+
+@pytest.fixture
+def refusal(ripeline):
+    """Runs a command that must fail, and returns its one line of explanation."""
+
+    def run(*words):
+        result = ripeline(*words)
+        assert result.exit_code == 1, result.output
+        last = result.stderr.splitlines()[-1]
+        assert last.startswith("Error: ")
+        return last
+
+    return run
