@@ -2,19 +2,51 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Protocol
 
 from rich.status import Status
 
 from edge.fruit import Box, Frame, Fruit
 from edge.progress import console
 
+if TYPE_CHECKING:
+    import numpy as np
+
+    from edge.station.config import Station
+
 REFRESH_S = 0.5
 
 InView = tuple[Box, Fruit | None]  # where a fruit is in the frame, and its grade so far
 
 
+class Calendar(Protocol):
+    """The date as the records have it. The page's thread calls this."""
+
+    @property
+    def is_set(self) -> bool: ...
+
+    def now(self) -> float: ...
+
+    def offer(self, unix_seconds: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class GradeRequest:
+    """A press of the page's Grade button, or a photo from a phone."""
+
+    photo: "np.ndarray | None" = None  # upright RGB; None: use the station's camera
+    reply: "SimpleQueue[str | None]" = field(default_factory=SimpleQueue)
+
+    def done(self, problem: str | None = None) -> None:
+        """Call it once the fruit is on record, or with the reason why there is none."""
+        self.reply.put(problem)
+
+
 class Live:
-    def __init__(self) -> None:
+    def __init__(self, station: "Station | None" = None, calendar: Calendar | None = None) -> None:
+        self._requests: SimpleQueue[GradeRequest] = SimpleQueue()
         self._counts = Counter[str]()
         self._fault: str | None = None
         self._next_refresh = 0.0
@@ -30,6 +62,16 @@ class Live:
 
     def graded(self, fruit: Fruit) -> None:
         self._counts[fruit.label if fruit.status == "ok" else fruit.status] += 1
+
+    def shot(self, rgb: "np.ndarray", fruits: Sequence[Fruit]) -> None:
+        """A handheld station's latest picture and its grades, whatever triggered it."""
+
+    def request(self, wait_s: float = 0) -> GradeRequest | None:
+        """The next thing that the page wants graded. Only a handheld station gets any."""
+        try:
+            return self._requests.get(timeout=wait_s)
+        except Empty:
+            return None
 
     def fault(self, words: str | None) -> None:
         """Say what is wrong in plain words, or with None that it no longer is."""

@@ -1,0 +1,1 @@
+"""Lots, their reports, and the corrections that people make to grades."""

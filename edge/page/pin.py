@@ -1,0 +1,43 @@
+"""The station's PIN, which is made at random and kept beside its records."""
+
+import os
+import secrets
+from pathlib import Path
+
+from edge.errors import FileError
+
+PIN_FILE = "pin.txt"
+DIGITS = 8
+
+
+def new_pin() -> str:
+    return f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
+
+
+def store_pin(records: Path, pin: str) -> None:
+    """Only the station's own user can read the file."""
+    records.mkdir(parents=True, exist_ok=True)
+    with open(records / PIN_FILE, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(f"{pin}\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def station_pin(records: Path) -> str:
+    """The PIN, which is made now if the station has none."""
+    path = records / PIN_FILE
+    if not path.exists() or path.stat().st_size == 0:
+        store_pin(records, new_pin())
+    pin = as_typed(path.read_text(encoding="utf-8-sig", errors="replace"))
+    if not (pin.isascii() and pin.isdigit() and len(pin) >= DIGITS):
+        raise FileError(path, f"a PIN has at least {DIGITS} digits; delete the file to get a new one")
+    return pin
+
+
+def as_typed(text: str) -> str:
+    """A PIN without the spaces that make it easier to read."""
+    return "".join(text.split())
+
+
+def spaced(pin: str) -> str:
+    return " ".join(pin[start : start + 4] for start in range(0, len(pin), 4))
