@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from edge.errors import FileError
 from edge.settings import first_problem
 from edge.vision.crop import CropRule
+from edge.vision.quality import WORST_ACCEPTED, Quality
 
 METADATA_KEY = "ripeline"
 FORMAT_VERSION = 1
@@ -38,6 +39,7 @@ class Card(BaseModel):
     ordered: bool = False  # whether that order is a scale, such as green to ripe
     target: str | None = None  # what `value` measures
     crop: CropRule | None = None  # None: the model takes no picture
+    worst_picture: Quality = WORST_ACCEPTED  # anything worse is unsure at best
     sensors: list[str] = []  # in the order of the `sensors` input
     colour_calibrated: bool = False  # whether its training photos were corrected against a grey card
     thresholds: Thresholds = Thresholds()

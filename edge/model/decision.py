@@ -1,6 +1,6 @@
 """From what a model saw in each view of a fruit to one grade."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,11 @@ class View:
     embedding: np.ndarray | None = None
     value: np.ndarray | None = None
     advice: str | None = None  # why this look cannot be trusted
+
+
+def view_of(outputs: Mapping[str, np.ndarray], advice: str | None = None) -> View:
+    get = outputs.get
+    return View(get("probabilities"), get("novelty"), get("embedding"), get("value"), advice)
 
 
 def decide(views: Sequence[View], box: Box, card: Card, thresholds: Thresholds) -> Fruit:

@@ -8,12 +8,13 @@ import numpy as np
 
 from edge.errors import RipelineError
 from edge.fruit import Box, Fruit
-from edge.model.decision import View, decide
+from edge.model.decision import View, decide, view_of
 from edge.model.file import open_model
 from edge.vision.crop import cut
 from edge.vision.finder import Find
 from edge.vision.photos import read_photo
 from edge.vision.plain import PlainFinder
+from edge.vision.quality import advice
 
 NO_PLAIN_BACKGROUND = "put the fruit on a plain background, as in the model's training photos"
 
@@ -37,9 +38,8 @@ class Grader:
         whole = Find.whole(rgb)
         finds = PlainFinder().find(rgb) if self.card.crop and self.card.crop.masked else [whole]
         if finds is None:
-            return [
-                self.decide([replace(self.look(rgb, whole, sensors), advice=NO_PLAIN_BACKGROUND)], whole.box)
-            ]
+            view = self.look(rgb, whole, sensors)
+            return [self.decide([replace(view, advice=view.advice or NO_PLAIN_BACKGROUND)], whole.box)]
         return [self.decide([self.look(rgb, find, sensors)], find.box) for find in finds]
 
     def grade_file(self, path: Path | str, sensors: Sensors | None = None) -> list[Fruit]:
@@ -54,12 +54,7 @@ class Grader:
             raise RipelineError("this model grades rows of a table, not photos; give it a table")
         crop = cut(rgb, find, self.card.crop)
         outputs = self.runtime.run(image=crop.rgb, mask=crop.mask, sensors=self.readings(sensors))
-        return View(
-            outputs.get("probabilities"),
-            outputs.get("novelty"),
-            outputs.get("embedding"),
-            outputs.get("value"),
-        )
+        return view_of(outputs, advice(rgb, find, self.card.worst_picture))
 
     def decide(self, views: Sequence[View], box: Box) -> Fruit:
         return decide(views, box, self.card, self.thresholds)

@@ -47,12 +47,16 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
     if rule.fit == "pad":
         scale = min(width / box.width, height / box.height)
         width, height = max(1, round(box.width * scale)), max(1, round(box.height * scale))
-    mask = cv2.threshold(resize(find.mask * np.uint8(255), width, height), 127, 1, cv2.THRESH_BINARY)[1]
-    # The outermost pixels are a blend with the background, which a model must not learn.
-    mask = cv2.erode(mask, np.ones((3, 3), np.uint8), iterations=round(max(width, height) / 100))
+    mask = _inside(find.mask, width, height)
     top, left = (rule.height - height) // 2, (rule.width - width) // 2
     margins = (top, rule.height - height - top, left, rule.width - width - left)
     return Crop(
         cv2.copyMakeBorder(resize(pixels, width, height), *margins, cv2.BORDER_CONSTANT),
         cv2.copyMakeBorder(mask, *margins, cv2.BORDER_CONSTANT),
     )
+
+
+def _inside(mask: np.ndarray, width: int, height: int) -> np.ndarray:
+    """The mask made smooth and a pixel or so smaller: its rim is a blend with the background."""
+    soft = cv2.GaussianBlur(mask * np.uint8(255), (7, 7), 1.3, borderType=cv2.BORDER_CONSTANT)
+    return cv2.threshold(resize(soft, width, height), 0.85 * soft.max(), 1, cv2.THRESH_BINARY)[1]
