@@ -37,6 +37,7 @@ class Card(BaseModel):
     task: Literal["classify", "regress", "detect"]
     classes: list[str] = []  # in the order of `probabilities`
     ordered: bool = False  # whether that order is a scale, such as green to ripe
+    positions: list[float] = []  # each class's place on that scale, 0 to 1; left empty, evenly spaced
     target: str | None = None  # what `value` measures
     crop: CropRule | None = None  # None: the model takes no picture
     worst_picture: Quality = WORST_ACCEPTED  # anything worse is unsure at best
@@ -45,6 +46,7 @@ class Card(BaseModel):
     thresholds: Thresholds = Thresholds()
     recipe: dict[str, Any] = {}
     scores: dict[str, Any] = {}
+    trained_on: str = ""  # a fingerprint and the held-out grade of each training photo
     seal: Seal | None = None
 
 

@@ -39,7 +39,7 @@ def decide(views: Sequence[View], box: Box, card: Card, thresholds: Thresholds) 
         label = card.classes[int(probabilities.argmax())]
         confidence = shares[label]
         if card.ordered:
-            ripeness = float(probabilities @ np.linspace(0, 1, len(probabilities)))
+            ripeness = float(probabilities @ (card.positions or np.linspace(0, 1, len(probabilities))))
 
     status: Status = "ok"
     if novelty is not None and thresholds.unknown is not None and not novelty.item() <= thresholds.unknown:

@@ -59,4 +59,5 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
 def _inside(mask: np.ndarray, width: int, height: int) -> np.ndarray:
     """The mask made smooth and a pixel or so smaller: its rim is a blend with the background."""
     soft = cv2.GaussianBlur(mask * np.uint8(255), (7, 7), 1.3, borderType=cv2.BORDER_CONSTANT)
-    return cv2.threshold(resize(soft, width, height), 0.85 * soft.max(), 1, cv2.THRESH_BINARY)[1]
+    soft = resize(soft, width, height)
+    return (soft >= 0.85 * soft.max()).view(np.uint8)  # relative, so that a thin shape keeps its core

@@ -1,5 +1,6 @@
 """Photo files as upright 8-bit RGB. Training and grading both read through here."""
 
+import math
 import os
 import re
 import warnings
@@ -33,7 +34,7 @@ SUFFIXES = frozenset(
         ".gif",
     }
 )
-_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP", "GIF", "AVIF")
+_FORMATS = ("JPEG", "MPO", "PNG", "WEBP", "HEIF", "TIFF", "BMP", "GIF", "AVIF")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -55,49 +56,52 @@ class Photo:
     size_wh: tuple[int, int]  # upright and as stored; `rgb` may have been decoded smaller
 
 
-def read_photo(path: Path | str, detail_px: int | None = DETAIL_PX) -> Photo:
-    """Decode by content, whatever the suffix says. With `detail_px=None`, at full size."""
+def read_photo(path: Path | str, detail_px: int | None = DETAIL_PX, max_decoded: int = MAX_PIXELS) -> Photo:
+    """Decode by content, whatever the suffix says. With `detail_px=None`, at full size.
+
+    `max_decoded` bounds the pixels held in memory, for boards that have little.
+    """
     try:
         size = Path(path).stat().st_size
         if size == 0:
             raise FileError(path, "the file is empty")
         if size > MAX_BYTES:
             raise FileError(path, f"it is over the limit of {MAX_BYTES // 10**6} MB; save it smaller")
-        with Image.open(path, formats=[name for name in _FORMATS if _can_open(name)]) as image:
-            if image.width * image.height > MAX_PIXELS:
+        with Image.open(path) as image:
+            if image.format not in _FORMATS:
+                raise UnidentifiedImageError
+            stored_wh = image.size
+            if detail_px:
+                image.draft("RGB", (detail_px, detail_px))
+            if math.prod(stored_wh) > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            return _decode(image, detail_px)
+            if math.prod(image.size) > max_decoded:
+                raise FileError(path, _too_large(max_decoded))
+            return _decode(image, stored_wh)
     except UnidentifiedImageError as error:
         raise FileError(path, "it is not a photo; use JPEG, PNG, HEIC, WebP, TIFF or BMP") from error
     except Image.DecompressionBombError as error:
-        limit = MAX_PIXELS // 10**6
-        raise FileError(path, f"it is over the limit of {limit} megapixels; save it smaller") from error
+        raise FileError(path, _too_large(MAX_PIXELS)) from error
+    except MemoryError as error:
+        raise FileError(path, "there is not enough memory to decode it; save it smaller") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or f"the photo is damaged ({error}); replace or remove it"
         raise FileError(path, " ".join(cause.split())) from error
 
 
-def _can_open(format_name: str) -> bool:
-    Image.init()
-    return format_name in Image.OPEN
+def _too_large(limit: int) -> str:
+    return f"it is over the limit of {limit / 10**6:g} megapixels; save it smaller"
 
 
-def _decode(image: Image.Image, detail_px: int | None) -> Photo:
-    width, height = image.size
-    if detail_px:
-        image.draft("RGB", (detail_px, detail_px))
-    decoded_size = image.size
+def _decode(image: Image.Image, stored_wh: tuple[int, int]) -> Photo:
     image.load()
-    if image.size != decoded_size:  # Pillow turns a TIFF as it loads
-        width, height = image.size
     # Not `exif_transpose`: it rewrites the tags too, and fails on those of many phones.
     orientation = image.getexif().get(ExifTags.Base.Orientation)
     image = _as_rgb(image)
     if orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])
-        if orientation >= 5:
-            width, height = height, width
-    return Photo(np.asarray(image), (width, height))
+    short, long = sorted(stored_wh)
+    return Photo(np.asarray(image), (long, short) if image.width > image.height else (short, long))
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
