@@ -26,6 +26,9 @@ class Box(NamedTuple):
     def height(self) -> int:
         return self.bottom - self.top
 
+    def moved(self, x: int, y: int) -> "Box":
+        return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
+
     def scaled(self, x: float, y: float) -> "Box":
         return Box(round(self.left * x), round(self.top * y), round(self.right * x), round(self.bottom * y))
 

@@ -1,5 +1,6 @@
 """Telling fruit from a known background, whether a table or a belt."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,7 @@ from edge.fruit import Box
 from edge.vision.crop import thumbnail
 from edge.vision.finder import Find
 
-OUTLINE_PX = 160  # a fruit's outline is traced at this size at most
+OUTLINE_PX = 176  # a fruit's outline is traced at this size at most
 DEEPEST_SHADOW = 0.6  # of the background's brightness
 _SUM_CHANNELS = np.full((1, 3), 0.5, np.float32)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -40,6 +41,7 @@ def blobs(foreground: np.ndarray, least_px: float) -> list[Find]:
 class Backdrop:
     rgb: np.ndarray  # the empty scene, as a thumbnail
     noise: float  # the contrast that the empty scene can reach by itself
+    unlike: Callable[[np.ndarray, np.ndarray], np.ndarray] = contrast
 
     def foreground(self, unlike: np.ndarray) -> np.ndarray:
         """Where a thumbnail's `contrast` is more than noise, as 0 or 1."""
@@ -58,7 +60,9 @@ class Backdrop:
         window = near.scaled(*to_full)
         pixels = thumbnail(rgb[window.top : window.bottom, window.left : window.right], OUTLINE_PX)
         size = pixels.shape[1], pixels.shape[0]
-        unlike = contrast(pixels, cv2.resize(self.rgb[near.top : near.bottom, near.left : near.right], size))
+        unlike = self.unlike(
+            pixels, cv2.resize(self.rgb[near.top : near.bottom, near.left : near.right], size)
+        )
 
         # Staying close to the blob keeps neighbours out.
         margins = top - near.top, near.bottom - bottom, left - near.left, near.right - right
@@ -69,8 +73,6 @@ class Backdrop:
         traced = blobs(cv2.morphologyEx(solid, cv2.MORPH_OPEN, _NEIGHBOURS), 0.2 * np.count_nonzero(reach))
         if not traced:
             return Find(rough.box.scaled(*to_full), rough.mask)
+        left, top, right, bottom = traced[0].box
         box = traced[0].box.scaled(window.width / size[0], window.height / size[1])
-        placed = Box(
-            box.left + window.left, box.top + window.top, box.right + window.left, box.bottom + window.top
-        )
-        return Find(placed, traced[0].mask)
+        return Find(box.moved(window.left, window.top), traced[0].mask, pixels[top:bottom, left:right])

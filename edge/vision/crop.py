@@ -47,6 +47,8 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
     if rule.fit == "pad":
         scale = min(width / box.width, height / box.height)
         width, height = max(1, round(box.width * scale)), max(1, round(box.height * scale))
+    if find.shrunk is not None and find.shrunk.shape[1] >= 0.9 * width:
+        pixels = find.shrunk
     mask = _inside(find.mask, width, height)
     top, left = (rule.height - height) // 2, (rule.width - width) // 2
     margins = (top, rule.height - height - top, left, rule.width - width - left)

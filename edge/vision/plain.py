@@ -13,6 +13,7 @@ THUMBNAIL_PX = 112
 LEAST_AREA = 0.001  # of the photo
 LEAST_BESIDE_LARGEST = 0.08  # anything smaller is a crumb or a stalk
 LEAST_PLAIN_BORDER = 0.3  # fruit may touch all four edges
+STRAY = 12  # grey levels within which a border pixel belongs to the background
 MOST_ROUGHNESS = 4.5  # grey levels by which a plain border strays from its shading
 MOST_CLUTTER = 0.12  # of the background
 
@@ -44,27 +45,25 @@ def _backdrop_from_border(small: np.ndarray) -> Backdrop | None:
     """Fit smooth shading to the part of the border that agrees with the corners."""
     height, width = small.shape[:2]
     ring, corners, ring_terms, grid_terms = _geometry(height, width)
-    border = small.reshape(-1, 3)[ring].astype(np.float32)
-    seeds = np.sort(border[corners], axis=0)[1:3].mean(axis=0)  # the median of the four
-    stray = _largest_channel(border - seeds)
-    plain = stray <= max(12.0, np.partition(stray, len(stray) // 4)[len(stray) // 4])
+    border = small.reshape(-1, 3).take(ring, axis=0).T.astype(np.float32, order="C")
+    seed = np.sort(border[:, corners])[:, 1:2]  # a middling corner
+    stray = np.abs(border - seed).max(axis=0)
+    plain = stray <= max(STRAY, np.partition(stray, len(stray) // 4)[len(stray) // 4])
     for _ in range(3):
-        terms = ring_terms[plain]
-        shading = np.linalg.solve(terms.T @ terms + _STIFFNESS, terms.T @ border[plain])
-        stray = _largest_channel(border - ring_terms @ shading)
-        plain = stray <= 12
-        if np.count_nonzero(plain) < LEAST_PLAIN_BORDER * len(plain):
+        terms = ring_terms * plain
+        shading = cv2.solve(terms @ ring_terms.T + _STIFFNESS, terms @ border.T)[1]
+        stray = np.abs(border - shading.T @ ring_terms).max(axis=0)
+        before, plain = np.count_nonzero(plain), stray <= STRAY
+        count = np.count_nonzero(plain)
+        if count < LEAST_PLAIN_BORDER * len(plain):
             return None
-    roughness = float(stray[plain].mean())
+        if abs(count - before) < 0.02 * count:
+            break
+    roughness = float(stray @ plain) / count
     if roughness > MOST_ROUGHNESS or np.count_nonzero(plain[corners]) < 3:
         return None
-    coarse = (grid_terms @ shading).clip(0, 255).round().astype(np.uint8).reshape(_GRID, _GRID, 3)
+    coarse = cv2.convertScaleAbs((grid_terms.T @ shading).reshape(_GRID, _GRID, 3))
     return Backdrop(cv2.resize(coarse, (width, height)), noise=14 + 3 * roughness)
-
-
-def _largest_channel(difference: np.ndarray) -> np.ndarray:
-    red, green, blue = np.abs(difference).T
-    return np.maximum(np.maximum(red, green), blue)
 
 
 _GRID = 12
@@ -86,4 +85,4 @@ def _geometry(height: int, width: int) -> tuple[np.ndarray, ...]:
 
 def _shading_terms(down: np.ndarray, across: np.ndarray) -> np.ndarray:
     y, x = 2 * down - 1, 2 * across - 1
-    return np.stack([np.ones_like(x), x, y, x * y, x * x, y * y], axis=1).astype(np.float32)
+    return np.stack([np.ones_like(x), x, y, x * y, x * x, y * y]).astype(np.float32)
