@@ -1,4 +1,4 @@
-"""The records file and its schema."""
+"""The records folder: its database, its schema, and where crops lie. The page imports this, so it is light."""
 
 import sqlite3
 from pathlib import Path
@@ -6,14 +6,19 @@ from pathlib import Path
 from edge.errors import FileError
 
 FILE_NAME = "records.sqlite"
+CROPS_FOLDER = "crops"
+CROPS_PER_FOLDER = 1000
 
 # Step N takes a file from schema version N to N + 1. A released step never changes.
 MIGRATIONS = (
     """
+    CREATE TABLE identity (id TEXT NOT NULL);  -- tells this file from any that replaces it
+    INSERT INTO identity VALUES (lower(hex(randomblob(16))));
     CREATE TABLE run (
         id INTEGER PRIMARY KEY,
         started REAL NOT NULL,          -- Unix time
-        model TEXT NOT NULL             -- the start of the model file's SHA-256
+        model TEXT NOT NULL,            -- the start of the model file's SHA-256
+        card TEXT NOT NULL DEFAULT '{}' -- JSON: name, classes, ordered, target, scores, thresholds
     );
     CREATE TABLE fruit (
         id INTEGER PRIMARY KEY,         -- the true order, whatever the clock did
@@ -24,17 +29,32 @@ MIGRATIONS = (
         confidence REAL NOT NULL,
         status TEXT NOT NULL,           -- ok, unsure or unknown
         probabilities TEXT NOT NULL,    -- JSON, by class name
+        advice TEXT,
         ripeness REAL,
         value REAL,
         diameter_mm REAL,
+        sensors TEXT,                   -- JSON, by sensor name
         lane INTEGER,
-        views INTEGER NOT NULL,
+        shot INTEGER,                   -- in the hand: the id of the first fruit of the same press
+        views INTEGER NOT NULL,         -- 0: never looked at
         touching INTEGER NOT NULL,
+        calibrated INTEGER NOT NULL DEFAULT 0,  -- whether its colours were corrected against a grey card
         gate INTEGER,                   -- its pin, if a gate takes this fruit
-        outcome TEXT NOT NULL           -- due, then fired or missed; passed where no gate takes it
+        outcome TEXT NOT NULL           -- passed where no gate takes it; else due, then fired or missed,
+                                        -- or interrupted if the station died meanwhile
     );
+    CREATE INDEX due ON fruit (id) WHERE outcome = 'due'
     """,
 )
+
+
+class DamagedRecordsError(FileError):
+    pass
+
+
+def crop_path(folder: Path, fruit_id: int) -> Path:
+    """Where a fruit's picture is, if it is still kept."""
+    return folder / CROPS_FOLDER / str(fruit_id // CROPS_PER_FOLDER) / f"{fruit_id}.jpg"
 
 
 def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
@@ -43,8 +63,8 @@ def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
         folder.mkdir(parents=True, exist_ok=True)
     elif not path.exists():
         raise FileError(path, "there are no records yet; `ripeline run` makes them")
-    database = sqlite3.connect(path)
     try:
+        database = sqlite3.connect(path, check_same_thread=False)
         version = database.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise FileError(path, f"these records are in a newer format ({version}); upgrade Ripeline")
@@ -52,7 +72,9 @@ def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
         database.execute("PRAGMA synchronous = FULL")
         for number, step in enumerate(MIGRATIONS[version:], version + 1):
             database.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")
+    except sqlite3.OperationalError as error:
+        raise FileError(path, f"it cannot be opened ({error}); check the disk and its permissions") from error
     except sqlite3.DatabaseError as error:
         database.close()
-        raise FileError(path, f"the records cannot be opened ({error}); move the file aside") from error
+        raise DamagedRecordsError(path, f"it is damaged ({error}); `ripeline run` sets it aside") from error
     return database

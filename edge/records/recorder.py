@@ -28,7 +28,7 @@ class Recorder:
     def __init__(self, folder: Path, model_id: str) -> None:
         self._database = connect(folder, create=True)
         with self._database:
-            cursor = self._database.execute("INSERT INTO run VALUES (NULL, ?, ?)", (time.time(), model_id))
+            cursor = self._database.execute("INSERT INTO run (started, model) VALUES (?, ?)", (time.time(), model_id))
         self.run = cursor.lastrowid or 0
 
     def add(self, entry: Entry, gate: int | None) -> int:

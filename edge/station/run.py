@@ -37,7 +37,7 @@ def run_station(
     clock = clock or Clock()
     grader = Grader(station.model)
     station.check_fits(grader.card)
-    wiring = [Output(each.pin, each.active == "high") for each in station.outputs]
+    wiring = station.wiring.outputs
 
     with ExitStack() as stack:
         recorder = stack.enter_context(closing(Recorder(station.records, grader.model_id)))
