@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from edge.errors import FileError
+from edge.model.boxes import DetectRule
 from edge.settings import first_problem
 from edge.vision.crop import CropRule
 from edge.vision.quality import WORST_ACCEPTED, Quality
@@ -39,7 +40,8 @@ class Card(BaseModel):
     ordered: bool = False  # whether that order is a scale, such as green to ripe
     positions: list[float] = []  # each class's place on that scale, 0 to 1; left empty, evenly spaced
     target: str | None = None  # what `value` measures
-    crop: CropRule | None = None  # None: the model takes no picture
+    crop: CropRule | None = None  # None for a detector, and for a model of a table
+    detect: DetectRule | None = None
     worst_picture: Quality = WORST_ACCEPTED  # anything worse is unsure at best
     sensors: list[str] = []  # in the order of the `sensors` input
     colour_calibrated: bool = False  # whether its training photos were corrected against a grey card

@@ -9,6 +9,7 @@ import numpy as np
 from edge.errors import RipelineError
 from edge.fruit import Box, Fruit
 from edge.model.decision import View, decide, view_of
+from edge.model.detector import detect
 from edge.model.file import open_model
 from edge.vision.crop import cut
 from edge.vision.finder import Find
@@ -35,6 +36,8 @@ class Grader:
     def grade(self, rgb: np.ndarray, sensors: Sensors | None = None) -> list[Fruit]:
         """The fruit in a height x width x 3 uint8 array, largest first."""
         _check_picture(rgb)
+        if self.card.detect:
+            return [self.decide([view], find.box) for find, view in self.detect(rgb)]
         whole = Find.whole(rgb)
         finds = PlainFinder().find(rgb) if self.card.crop and self.card.crop.masked else [whole]
         if finds is None:
@@ -47,6 +50,14 @@ class Grader:
         photo = read_photo(path)
         scale = photo.size_wh[0] / photo.rgb.shape[1], photo.size_wh[1] / photo.rgb.shape[0]
         return [replace(fruit, box=fruit.box.scaled(*scale)) for fruit in self.grade(photo.rgb, sensors)]
+
+    def detect(self, rgb: np.ndarray) -> list[tuple[Find, View]]:
+        """With a detector: where each fruit is and how it looked, largest first."""
+        assert self.card.detect is not None
+        found = detect(self.runtime.run, rgb, self.card.detect)
+        if found and (words := advice(rgb, worst=self.card.worst_picture)):
+            return [(find, replace(view, advice=words)) for find, view in found]
+        return found
 
     def look(self, rgb: np.ndarray, find: Find, sensors: Sensors | None = None) -> View:
         """Run the model on one view of one fruit."""

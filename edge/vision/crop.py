@@ -5,6 +5,7 @@ from typing import Literal
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from edge.vision.finder import Find
 
@@ -14,7 +15,7 @@ class CropRule:
     width: int
     height: int
     masked: bool = False  # trained on fruit cut from a plain background, not on whole photos
-    fit: Literal["pad", "stretch"] = "pad"  # whether a masked fruit keeps its proportions
+    fit: Literal["pad", "stretch", "centre"] = "pad"  # pad keeps a masked fruit's proportions
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
     box = find.box
     pixels = rgb[box.top : box.bottom, box.left : box.right]
     if find.mask is None or not rule.masked:
-        return Crop(resize(pixels, rule.width, rule.height), np.ones((rule.height, rule.width), np.uint8))
+        scale_to = _middle if rule.fit == "centre" else resize
+        return Crop(scale_to(pixels, rule.width, rule.height), np.ones((rule.height, rule.width), np.uint8))
 
     width, height = rule.width, rule.height
     if rule.fit == "pad":
@@ -63,3 +65,12 @@ def _inside(mask: np.ndarray, width: int, height: int) -> np.ndarray:
     soft = cv2.GaussianBlur(mask * np.uint8(255), (7, 7), 1.3, borderType=cv2.BORDER_CONSTANT)
     soft = resize(soft, width, height)
     return (soft >= 0.85 * soft.max()).view(np.uint8)  # relative, so that a thin shape keeps its core
+
+
+def _middle(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """As torchvision's Resize and CenterCrop, which imported classifiers learnt with."""
+    have, want = np.array(pixels.shape[1::-1]), np.array([width, height])
+    scaled = np.maximum(want, (have * (want / have).max() + 1e-6).astype(int))
+    corner = np.round((scaled - want) / 2)
+    region = (*(corner * have / scaled), *((corner + want) * have / scaled))
+    return np.asarray(Image.fromarray(pixels).resize((width, height), Image.Resampling.BILINEAR, region))
