@@ -52,6 +52,7 @@ class Fruit:
     ripeness: float | None = None  # ordered classes: 0 at the first, 1 at the last
     value: float | None = None  # a numeric target, such as oil content
     diameter_mm: float | None = None
+    similar: list[dict[str, Any]] | None = None  # the nearest training photos, when they were asked for
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

@@ -61,3 +61,13 @@ def refusal(ripeline):
         return last
 
     return run
+
+
+@pytest.fixture(scope="session")
+def weights(tmp_path_factory):
+    """A folder with random weights in the shapes of MobileNetV3-Small, so that no test needs the hub."""
+    from tests.export.features.random_mobilenet import write_random_weights
+
+    folder = tmp_path_factory.mktemp("weights")
+    write_random_weights(folder / "model.safetensors")
+    return folder

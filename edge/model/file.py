@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.errors import FileError
 from edge.model.card import Card, read_card
-from edge.model.runtime import Runtime
+from edge.model.runtime import SELF_TEST_VALUES, Runtime
 
 MAX_BYTES = 1_000_000_000
 
@@ -42,6 +42,10 @@ def open_model(path: Path, threads: int = 1) -> ModelFile:
     ):
         raise FileError(path, "the model is damaged (its checksum differs); copy or train it again")
     answers = runtime.self_test()
+    if card.task == "classify" and len(answers.get("probabilities", ())) != min(
+        len(card.classes), SELF_TEST_VALUES
+    ):
+        raise FileError(path, "the model is damaged (its classes do not match); copy or train it again")
     for name, expected in seal.self_test.items():
         found = answers.get(name, [])
         if len(found) != len(expected) or not np.allclose(found, expected, rtol=0.03, atol=0.03):

@@ -48,8 +48,9 @@ class Grader:
     def grade_file(self, path: Path | str, sensors: Sensors | None = None) -> list[Fruit]:
         """The fruit in a photo file, with boxes in the pixels of the upright photo."""
         photo = read_photo(path)
-        scale = photo.size_wh[0] / photo.rgb.shape[1], photo.size_wh[1] / photo.rgb.shape[0]
-        return [replace(fruit, box=fruit.box.scaled(*scale)) for fruit in self.grade(photo.rgb, sensors)]
+        return [
+            replace(fruit, box=fruit.box.scaled(*photo.scale)) for fruit in self.grade(photo.rgb, sensors)
+        ]
 
     def detect(self, rgb: np.ndarray) -> list[tuple[Find, View]]:
         """With a detector: where each fruit is and how it looked, largest first."""

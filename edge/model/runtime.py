@@ -23,7 +23,7 @@ class Runtime:
 
     def run(self, **inputs: np.ndarray | None) -> dict[str, np.ndarray]:
         """Inputs that this graph has no use for are left out."""
-        results = self._session.run(self.outputs, {name: inputs[name] for name in self.inputs})
+        results = self._session.run(None, {name: inputs[name] for name in self.inputs})
         return dict(zip(self.outputs, results, strict=True))
 
     def self_test(self) -> dict[str, list[float]]:

@@ -3,7 +3,9 @@
 import math
 import os
 import re
+import struct
 import warnings
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +57,11 @@ class Photo:
     rgb: np.ndarray
     size_wh: tuple[int, int]  # upright and as stored; `rgb` may have been decoded smaller
 
+    @property
+    def scale(self) -> tuple[float, float]:
+        """Stored pixels to one of `rgb`, across and down."""
+        return self.size_wh[0] / self.rgb.shape[1], self.size_wh[1] / self.rgb.shape[0]
+
 
 def read_photo(path: Path | str, detail_px: int | None = DETAIL_PX, max_decoded: int = MAX_PIXELS) -> Photo:
     """Decode by content, whatever the suffix says. With `detail_px=None`, at full size.
@@ -96,7 +103,10 @@ def _too_large(limit: int) -> str:
 def _decode(image: Image.Image, stored_wh: tuple[int, int]) -> Photo:
     image.load()
     # Not `exif_transpose`: it rewrites the tags too, and fails on those of many phones.
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):
+        orientation = None
     image = _as_rgb(image)
     if orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])
@@ -123,14 +133,14 @@ def natural_order(path: Path | str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def list_photos(folder: Path) -> list[Path]:
+def list_photos(folder: Path, suffixes: Container[str] = SUFFIXES) -> list[Path]:
     """Every photo in and below `folder`, in natural order."""
     photos: list[Path] = []
     visited = set()
     for parent, folders, names in os.walk(folder, followlinks=True, onerror=_refuse_unreadable):
         visited.add(Path(parent).resolve())
         folders[:] = [n for n in folders if not is_clutter(n) and Path(parent, n).resolve() not in visited]
-        photos += [Path(parent, n) for n in names if not is_clutter(n) and Path(n).suffix.lower() in SUFFIXES]
+        photos += [Path(parent, n) for n in names if not is_clutter(n) and Path(n).suffix.lower() in suffixes]
     return sorted(photos, key=natural_order)
 
 

@@ -1,0 +1,71 @@
+import cv2
+import numpy as np
+import pytest
+
+from edge.fruit import Box
+from edge.vision.crop import CropRule, cut
+from edge.vision.finder import Find
+from edge.vision.plain import PlainFinder
+from edge.vision.quality import advice
+
+WHITE, BLUE, BLACK, RED = (245, 245, 245), (40, 90, 150), (0, 0, 0), (190, 40, 40)
+
+
+def scene(background, *discs, size=(480, 640)):
+    rgb = np.full((*size, 3), background, np.uint8)
+    for x, y, radius, colour in discs:
+        cv2.circle(rgb, (x, y), radius, colour, -1)
+    return rgb
+
+
+def boxes(rgb):
+    return np.array([find.box for find in PlainFinder().find(rgb)])
+
+
+@pytest.mark.parametrize("background", [WHITE, BLUE, BLACK])
+def test_fruit_are_found_largest_first_on_a_shaded_background(background):
+    rgb = scene(background, (150, 200, 50, RED), (420, 260, 90, RED))
+    shaded = (rgb * np.linspace(0.75, 1, 640)[:, None]).astype(np.uint8)
+    assert boxes(shaded) == pytest.approx(np.array([[330, 170, 511, 351], [100, 150, 201, 251]]), abs=3)
+
+
+def test_a_shadow_is_not_fruit():
+    rgb = scene(WHITE, (340, 260, 90, (190, 190, 190)), (320, 240, 90, RED))
+    assert boxes(rgb) == pytest.approx(np.array([[230, 150, 411, 331]]), abs=3)
+
+
+def test_fruit_may_touch_all_four_edges():
+    assert boxes(scene(WHITE, (50, 50, 53, RED), size=(100, 100))).tolist() == [[0, 0, 100, 100]]
+
+
+def test_only_an_empty_scene_gives_no_fruit():
+    clutter = cv2.resize(np.random.default_rng(0).integers(0, 255, (12, 16, 3), np.uint8), (640, 480))
+    assert PlainFinder().find(scene(BLUE)) == []
+    assert PlainFinder().find(clutter) is None
+
+
+def test_a_crop_holds_none_of_the_background():
+    rgb = cv2.GaussianBlur(scene(BLUE, (320, 240, 40, RED)), (3, 3), 0)
+    crop = cut(rgb, PlainFinder().find(rgb)[0], CropRule(160, 160, masked=True))
+    assert crop.mask.mean() > 0.65
+    assert np.abs(crop.rgb[crop.mask == 1].astype(int) - RED).max() < 40
+
+
+def test_a_thin_shape_keeps_a_mask():
+    find = Find(Box(0, 0, 100, 100), np.eye(100, dtype=np.uint8))
+    assert cut(scene(WHITE), find, CropRule(64, 64, masked=True)).mask.any()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda rgb: rgb // 8, "too dark"),
+        (lambda rgb: cv2.convertScaleAbs(rgb, alpha=6), "too bright"),
+        (lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 9), "blurred"),
+    ],
+)
+def test_a_spoilt_picture_gets_advice(spoil, words):
+    rgb = scene(BLUE, (320, 240, 90, RED))
+    find = PlainFinder().find(rgb)[0]
+    assert advice(rgb, find) is None
+    assert advice(spoil(rgb), find).startswith(words)
