@@ -1,0 +1,1 @@
+"""Preparing SD cards and their images."""

@@ -1,0 +1,1 @@
+"""Updating boards over SSH, and fetching their records."""
