@@ -1,61 +1,88 @@
 """A recipe: which regions, features, reducers and classifier make a model."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from edge.errors import RipelineError, suggest
 from edge.files import SHIPPED_MODELS
-from edge.settings import Settings, read_settings
+from edge.settings import Settings, first_problem, read_settings
 from export.features import FEATURES
+from export.features.regions import REGIONS, check_chain
 from export.heads.classifiers import CLASSIFIERS
+from export.heads.reducers import REDUCERS
+from export.heads.scaling import SENSORS, Scale
+from export.steps import Step, checked, component, parameters
 
 FORMAT_VERSION = 1
 
+T = TypeVar("T")
+OneOrMore = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
-class Step(BaseModel):
-    """A component by name. Its other keys are its settings."""
 
-    model_config = ConfigDict(frozen=True, extra="allow")
+def _any_feature(weight: Annotated[float, Field(gt=0, le=1000)] = 1.0) -> None:
+    """The settings that every feature takes."""
 
-    name: str
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_name(cls, step: Any) -> Any:
-        return {"name": step} if isinstance(step, str) else step
+def _region(step: Step) -> Step:
+    return checked(step, parameters(component(step, REGIONS), supplied=["cutout"]))
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return dict(self.model_extra or {})
+
+def _feature(step: Step) -> Step:
+    feature = component(step, FEATURES | {SENSORS: _any_feature})
+    return checked(step, parameters(feature, supplied=["region", "weights"]) | parameters(_any_feature))
+
+
+def _reducer(step: Step) -> Step:
+    return checked(step, parameters(component(step, REDUCERS), supplied=["data"]))
+
+
+def _classifier(step: Step) -> Step:
+    return checked(step, parameters(component(step, CLASSIFIERS)), searchable=True)
 
 
 class Recipe(Settings):
-    format: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
+    format: int = FORMAT_VERSION
     description: str = ""
     size: Annotated[int, Field(ge=32, le=1024)] = 128
     background: Literal["auto", "keep"] = "auto"  # auto: mask the fruit if the photos have a plain background
     fit: Literal["pad", "stretch"] = "pad"
     copies: Annotated[int, Field(ge=0, le=64)] = 0  # turned and relit copies of each photo to train on
-    features: Annotated[list[Step], Field(min_length=1)]
-    classifier: Step
+    region: OneOrMore[Annotated[Step, AfterValidator(_region)]] = [Step(name="whole")]
+    features: OneOrMore[Annotated[Step, AfterValidator(_feature)]] = []  # none: a table's columns alone
+    scale: Scale = "standard"
+    reducers: OneOrMore[Annotated[Step, AfterValidator(_reducer)]] = []
+    classifier: Annotated[Step, AfterValidator(_classifier)]
 
-    @field_validator("features")
+    @model_validator(mode="before")
     @classmethod
-    def _known_features(cls, steps: list[Step]) -> list[Step]:
-        return [_known(step, FEATURES) for step in steps]
+    def _refuse_newer_format(cls, table: Any) -> Any:
+        version = table.get("format") if isinstance(table, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ValueError(
+                f"it is in recipe format {version}, and this Ripeline reads up to {FORMAT_VERSION}; "
+                "upgrade Ripeline"
+            )
+        return table
 
-    @field_validator("classifier")
-    @classmethod
-    def _known_classifier(cls, step: Step) -> Step:
-        return _known(step, CLASSIFIERS)
+    @model_validator(mode="after")
+    def _steps_fit_together(self) -> "Recipe":
+        if any(step.name == "threshold" for step in self.region) and self.background != "keep":
+            raise ValueError('the region "threshold" finds the object itself; add background = "keep"')
+        check_chain(self.region, self.size)
+        return self
 
+    @property
+    def takes_picture(self) -> bool:
+        return any(step.name != SENSORS for step in self.features)
 
-def _known(step: Step, registry: dict[str, Any]) -> Step:
-    if step.name not in registry:
-        raise ValueError(f'there is no "{step.name}"; {suggest(step.name, registry)}')
-    return step
+    def but(self, **changes: Any) -> "Recipe":
+        """A copy with some keys changed, checked as a file would be."""
+        try:
+            return Recipe.model_validate({**dict(self), **changes})
+        except ValidationError as error:
+            raise RipelineError(first_problem(error)) from error
 
 
 def recipe_path(name: str) -> Path:

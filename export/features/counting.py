@@ -2,17 +2,28 @@
 
 import numpy as np
 
-from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, total
+from export.graphs.ops import Var, floats, ints, op, ratio, reshape, shape_of, total
+
+
+def counts(bins: Var, weights: Var, size: int) -> Var:
+    """Histograms over the last two axes: each bin holds the sum of its pixels' weights."""
+    leading = shape_of(bins)[:-2]
+    count = int(np.prod(leading))
+    if shape_of(weights) != shape_of(bins):
+        weights = op.expand(weights, ints(shape_of(bins)))
+    indices = reshape(op.cast(bins, to=np.int64), count, -1)
+    empty = op.constant_of_shape(ints([count, size]))
+    sums = op.scatter_elements(empty, indices, reshape(weights, count, -1), axis=1, reduction="add")
+    return reshape(sums, *leading, size)
+
+
+def normalised(histograms: Var) -> Var:
+    """Each summing to 1 over the last axis, or to 0 where it is empty."""
+    return ratio(histograms, total(histograms, [-1], keep=True))
 
 
 def shares(bins: Var, weights: Var, size: int) -> Var:
-    """Histograms over the last two axes, each summing to 1, or to 0 where nothing has weight."""
-    leading = shape_of(bins)[:-2]
-    count = int(np.prod(leading))
-    weights = reshape(op.expand(weights, ints(shape_of(bins))), count, -1)
-    indices = reshape(op.cast(bins, to=np.int64), count, -1)
-    sums = op.scatter_elements(floats(np.zeros((count, size))), indices, weights, axis=1, reduction="add")
-    return reshape(op.div(sums, op.max([total(sums, [1], keep=True), floats(1e-9)])), *leading, size)
+    return normalised(counts(bins, weights, size))
 
 
 def entropy(histograms: Var) -> Var:

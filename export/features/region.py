@@ -1,9 +1,8 @@
 """The pixels that features look at."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
 
 from export.graphs.ops import Var, floats, op, reshape, shape_of, to_float, total
 
@@ -27,8 +26,15 @@ class Region:
 
     @cached_property
     def grey(self) -> Var:
-        luma = floats(np.reshape([0.299, 0.587, 0.114], (1, 3, 1, 1)))
-        return op.round(total(op.mul(self.rgb, luma), [1], keep=True))
+        """In thousandths, which float32 holds exactly, so that every processor rounds alike."""
+        luma = op.matmul(floats([[299, 587, 114]]), reshape(self.rgb, self.patches, 3, -1))
+        return reshape(op.floor(op.div(op.add(luma, floats(500)), floats(1000))), *shape_of(self.mask))
+
+    @cached_property
+    def centred_grey(self) -> Var:
+        """Less the nearest level to its mean, and 0 outside the mask, for filters that reach past it."""
+        mean = reshape(op.round(self.mean(self.grey)), self.patches, 1, 1, 1)
+        return op.mul(op.sub(self.grey, mean), self.mask)
 
     def subsampled(self, step: int) -> "Region":
         """Block means, for features that do not need every pixel. A block is fruit only if all of it is."""
@@ -50,3 +56,13 @@ class Columns:
     values: Var  # patches x len(names), float
     names: list[str]
     common_scale: bool = False  # bins of one histogram: scaling them one by one would blow up the empty ones
+
+    @classmethod
+    def of(
+        cls, statistics: Mapping[str, Var], name: str = "{statistic}", parts: Sequence[str] = ("",)
+    ) -> "Columns":
+        """From statistics that are each patches x parts: all of the first part's, then the next part's."""
+        patches = shape_of(next(iter(statistics.values())))[0]
+        stacked = op.concat([reshape(each, patches, len(parts), 1) for each in statistics.values()], axis=2)
+        names = [name.format(part=part, statistic=statistic) for part in parts for statistic in statistics]
+        return cls(reshape(stacked, patches, len(names)), names)

@@ -7,11 +7,30 @@ import numpy as np
 import spox.opset.ai.onnx.v17 as op
 from spox import Var
 
-__all__ = ["Var", "floats", "ints", "op", "reshape", "shape_of", "to_float", "total"]
+__all__ = [
+    "Var",
+    "angle",
+    "doubles",
+    "floats",
+    "ints",
+    "op",
+    "planes",
+    "ratio",
+    "reshape",
+    "shape_of",
+    "squared",
+    "to_float",
+    "total",
+    "window",
+]
 
 
 def floats(values: Any) -> Var:
     return op.const(np.asarray(values, np.float32))
+
+
+def doubles(values: Any) -> Var:
+    return op.const(np.asarray(values, np.float64))
 
 
 def ints(values: Any) -> Var:
@@ -33,3 +52,29 @@ def total(tensor: Var, axes: Sequence[int], keep: bool = False) -> Var:
 def shape_of(tensor: Var) -> tuple[int, ...]:
     """Sizes are fixed when a graph is built, since a model takes one crop of one size."""
     return tuple(int(size or 0) for size in tensor.unwrap_tensor().shape or ())
+
+
+def ratio(part: Var, whole: Var) -> Var:
+    """`part` over `whole`, which is never negative; 0 where both are 0."""
+    return op.div(part, op.max([whole, floats(1e-12)]))
+
+
+def squared(tensor: Var) -> Var:
+    return op.mul(tensor, tensor)
+
+
+def angle(y: Var, x: Var) -> Var:
+    """atan2, which ONNX lacks, in (-π, π]. A `y` that is below 0 only by rounding counts as 0."""
+    acute = op.atan(ratio(op.abs(y), op.abs(x)))
+    upper = op.where(op.less(x, floats(0)), op.sub(floats(np.pi), acute), acute)
+    return op.where(op.less(y, floats(-1e-6)), op.neg(upper), upper)
+
+
+def planes(tensor: Var) -> list[Var]:
+    """Each slice along the second axis, which stays, with length 1."""
+    return [op.slice(tensor, ints([at]), ints([at + 1]), ints([1])) for at in range(shape_of(tensor)[1])]
+
+
+def window(tensor: Var, top: int, left: int, height: int, width: int) -> Var:
+    """Of the last two axes."""
+    return op.slice(tensor, ints([top, left]), ints([top + height, left + width]), ints([-2, -1]))

@@ -1,17 +1,32 @@
-"""Classifiers by the names that recipes use.
+"""Classifiers by the names that recipes use. Most of them also regress, when the target is a number."""
 
-Each is a scikit-learn estimator with `predict_proba`. skl2onnx converts it, unless it has a `graph`
-method of its own.
-"""
+from edge.errors import RipelineError
+from export.heads.learner import Learner
+from export.heads.linear import Logistic, NaiveBayes, PartialLeastSquares, Ridge
+from export.heads.neighbours import NearestNeighbours, ProbabilisticNetwork
+from export.heads.perceptron import Perceptron
+from export.heads.svm import SupportVectors
+from export.heads.trees import Cart, EntropyTree, Forest
 
-from collections.abc import Callable
-
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
-
-from export.heads.ridge import RidgeScorer
-
-CLASSIFIERS: dict[str, Callable[..., BaseEstimator]] = {
-    "logistic": lambda C=1.0: LogisticRegression(C=C, max_iter=1000),  # noqa: N803
-    "ridge": RidgeScorer,
+CLASSIFIERS: dict[str, type[Learner]] = {
+    "svm": SupportVectors,
+    "knn": NearestNeighbours,
+    "mlp": Perceptron,
+    "pnn": ProbabilisticNetwork,
+    "cart": Cart,
+    "entropy-tree": EntropyTree,
+    "forest": Forest,
+    "naive-bayes": NaiveBayes,
+    "logistic": Logistic,
+    "ridge": Ridge,
+    "pls": PartialLeastSquares,
 }
+
+
+def learner_for(name: str, numeric: bool) -> type[Learner]:
+    able = [each for each, learner in CLASSIFIERS.items() if learner.regresses or not numeric]
+    if name not in able:
+        raise RipelineError(
+            f'"{name}" tells classes apart, and the target is a number; use {", ".join(able)}'
+        )
+    return CLASSIFIERS[name]

@@ -1,0 +1,77 @@
+"""Decision trees and forests of them."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveInt
+from sklearn.base import is_classifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from export.graphs.converted import converted
+from export.graphs.ops import Var
+from export.heads.learner import Learner, Targets, quietly
+
+
+class Trees(Learner):
+    stepwise = True
+
+    def _estimator(self, numeric: bool) -> Any:
+        raise NotImplementedError
+
+    def fit(self, rows: np.ndarray, targets: Targets) -> "Trees":
+        with quietly():
+            self.fitted_ = self._estimator(targets.numeric).fit(rows, targets.values)
+        return self
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        if is_classifier(self.fitted_):
+            return self.fitted_.predict_proba(rows)
+        return self.fitted_.predict(rows)[:, None]
+
+    def graph(self, rows: Var) -> Var:
+        return converted(self.fitted_, rows)
+
+
+@dataclass
+class Cart(Trees):
+    """Split by Gini impurity, or by squared error, with at least `leaf` rows in each leaf."""
+
+    leaf: PositiveInt = 1
+
+    grid = {"leaf": [10, 5, 3, 1]}
+
+    def _estimator(self, numeric: bool) -> Any:
+        kind = DecisionTreeRegressor if numeric else DecisionTreeClassifier
+        return kind(min_samples_leaf=self.leaf, random_state=0)
+
+
+@dataclass
+class EntropyTree(Trees):
+    """In the place of Weka's J48: split by entropy, and pruned by cost and complexity."""
+
+    leaf: PositiveInt = 2
+    pruning: NonNegativeFloat = 0.0
+
+    grid = {"pruning": [0.03, 0.01, 0.003, 0.001]}
+    regresses = False
+
+    def _estimator(self, numeric: bool) -> Any:
+        return DecisionTreeClassifier(
+            criterion="entropy", min_samples_leaf=self.leaf, ccp_alpha=self.pruning, random_state=0
+        )
+
+
+@dataclass
+class Forest(Trees):
+    trees: Annotated[int, Field(ge=1, le=2000)] = 101  # an odd number cannot tie over two classes
+    depth: PositiveInt | Literal["any"] = "any"
+
+    def _estimator(self, numeric: bool) -> Any:
+        depth = None if self.depth == "any" else self.depth
+        if numeric:  # Breiman's choices for regression
+            return RandomForestRegressor(
+                self.trees, max_depth=depth, max_features=1 / 3, min_samples_split=5, random_state=0
+            )
+        return RandomForestClassifier(self.trees, max_depth=depth, random_state=0)
