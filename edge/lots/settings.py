@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, model_validator
 
 from edge.errors import suggest
+from edge.hardware.fields import Name
 from edge.settings import Settings
 
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -17,7 +18,7 @@ class Sample(Settings):
 
 
 class Limit(Settings):
-    classes: list[str] = Field(min_length=1)  # their shares add up
+    classes: list[Name] = Field(min_length=1)  # their shares add up
     at_most_percent: Percent | None = None
     at_least_percent: Percent | None = None
     deduct: float = Field(0, ge=0)  # percent of the price, for each percent of the lot over `free_percent`

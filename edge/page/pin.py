@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from edge.errors import FileError
 
@@ -15,18 +16,23 @@ def new_pin() -> str:
 
 
 def store_pin(records: Path, pin: str) -> None:
-    """Only the station's own user can read the file."""
-    records.mkdir(parents=True, exist_ok=True)
-    with open(records / PIN_FILE, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(f"{pin}\n")
+    write_secret(records / PIN_FILE, pin)
+
+
+def write_secret(path: Path, line: str) -> None:
+    """Whole, and so that only the station's own user can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
+        file.write(f"{line}\n")
         file.flush()
         os.fsync(file.fileno())
+    Path(file.name).replace(path)
 
 
 def station_pin(records: Path) -> str:
     """The PIN, which is made now if the station has none."""
     path = records / PIN_FILE
-    if not path.exists() or path.stat().st_size == 0:
+    if not path.exists():
         store_pin(records, new_pin())
     pin = as_typed(path.read_text(encoding="utf-8-sig", errors="replace"))
     if not (pin.isascii() and pin.isdigit() and len(pin) >= DIGITS):

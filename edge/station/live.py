@@ -1,70 +1,94 @@
-"""What a running station shows of itself. Nothing here may block: the frame loop calls it."""
+"""What a running station shows of itself, on its terminal and on its page.
 
+Nothing that the frame loop calls here may block. It only leaves values, which the page's threads pick up.
+"""
+
+import math
+import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from rich.status import Status
 
+from edge.errors import RipelineError
 from edge.fruit import Box, Frame, Fruit
+from edge.lots.book import Moment
+from edge.page.host import PageHost, announce, listen_on
+from edge.page.link import ANSWER_S, NOT_ANSWERING, Picture, Setup, View
+from edge.page.pictures import picture_of, read_upload
+from edge.page.pin import station_pin
 from edge.progress import console
+from edge.records.calendar import Calendar
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from edge.station.config import Station
 
 REFRESH_S = 0.5
+FRESH_S = 2  # an older frame is no longer the live picture
 
 InView = tuple[Box, Fruit | None]  # where a fruit is in the frame, and its grade so far
-
-
-class Calendar(Protocol):
-    """The date as the records have it. The page's thread calls this."""
-
-    @property
-    def is_set(self) -> bool: ...
-
-    def now(self) -> float: ...
-
-    def offer(self, unix_seconds: float) -> None: ...
 
 
 @dataclass(frozen=True)
 class GradeRequest:
     """A press of the page's Grade button, or a photo from a phone."""
 
-    photo: "np.ndarray | None" = None  # upright RGB; None: use the station's camera
-    reply: "SimpleQueue[str | None]" = field(default_factory=SimpleQueue)
+    photo: np.ndarray | None = None  # upright RGB; None: use the station's camera
+    reply: SimpleQueue[str | None] = field(default_factory=SimpleQueue)
 
     def done(self, problem: str | None = None) -> None:
         """Call it once the fruit is on record, or with the reason why there is none."""
         self.reply.put(problem)
 
 
+class _Scene(NamedTuple):
+    rgb: np.ndarray
+    fruits: Sequence[InView]
+    seen: float  # monotonic
+    speed_mm_s: float | None = None
+
+
 class Live:
-    def __init__(self, station: "Station | None" = None, calendar: Calendar | None = None) -> None:
-        self._requests: SimpleQueue[GradeRequest] = SimpleQueue()
+    def __init__(self, station: "Station" = None, calendar: Calendar = None) -> None:
+        self._calendar, self._show_s = calendar, station and station.handheld.show_s
         self._counts = Counter[str]()
         self._fault: str | None = None
+        self._frame: _Scene | None = None
+        self._shot: _Scene | None = None
+        self._picture: Picture | None = None
+        self._requests: SimpleQueue[GradeRequest] = SimpleQueue()
+        self._watched_at = -math.inf
         self._next_refresh = 0.0
+        self._page = None
+        if station and station.page:
+            setup, pin = Setup.of(station), station_pin(station.records)
+            listener = listen_on(station.page.host, station.page.port)
+            announce(listener, station.file, pin)
+            self._page = PageHost(setup, listener, self._view, {"grade": self._grade, "time": self._set_time})
         self._line = Status("Starting", console=console, refresh_per_second=1 / REFRESH_S)
         self._line.start()
 
     def frame(self, frame: Frame, in_view: Sequence[InView], speed_mm_s: float | None = None) -> None:
+        self._frame = _Scene(frame.rgb, in_view, time.monotonic(), speed_mm_s)
         if frame.seconds >= self._next_refresh:
             self._next_refresh = frame.seconds + REFRESH_S
-            speed = [] if speed_mm_s is None else [f"{speed_mm_s:.0f} mm/s"]
-            counts = [f"{count} {name}" for name, count in sorted(self._counts.items())]
-            self._line.update(console.render_str(", ".join([*speed, f"{len(in_view)} in view", *counts])))
+            self._summarise(
+                [] if speed_mm_s is None else [f"{speed_mm_s:.0f} mm/s", f"{len(in_view)} in view"]
+            )
 
     def graded(self, fruit: Fruit) -> None:
         self._counts[fruit.label if fruit.status == "ok" else fruit.status] += 1
 
-    def shot(self, rgb: "np.ndarray", fruits: Sequence[Fruit]) -> None:
+    def shot(self, rgb: np.ndarray, fruits: Sequence[Fruit]) -> None:
         """A handheld station's latest picture and its grades, whatever triggered it."""
+        self._shot = _Scene(rgb, [(fruit.box, fruit) for fruit in fruits], time.monotonic())
+        self._summarise([])
 
     def request(self, wait_s: float = 0) -> GradeRequest | None:
         """The next thing that the page wants graded. Only a handheld station gets any."""
@@ -72,6 +96,11 @@ class Live:
             return self._requests.get(timeout=wait_s)
         except Empty:
             return None
+
+    @property
+    def watched(self) -> bool:
+        """Whether someone has the live picture on their screen."""
+        return time.monotonic() - self._watched_at < FRESH_S
 
     def fault(self, words: str | None) -> None:
         """Say what is wrong in plain words, or with None that it no longer is."""
@@ -81,3 +110,41 @@ class Live:
 
     def close(self) -> None:
         self._line.stop()
+        if self._page:
+            self._page.close()
+
+    def _summarise(self, first: list[str]) -> None:
+        counts = [f"{count} {name}" for name, count in sorted(self._counts.items())]
+        self._line.update(console.render_str(", ".join([*first, *counts]) or "Ready"))
+
+    # The page's threads call the rest.
+
+    def _view(self, with_picture: bool) -> View:
+        now, frame, shot = time.monotonic(), self._frame, self._shot
+        frame = frame if frame and now - frame.seen < FRESH_S else None
+        scene = shot if shot and (frame is None or now - shot.seen < self._show_s) else frame
+        if with_picture:
+            self._watched_at = now
+        if not (with_picture and scene):
+            self._picture = None
+        elif self._picture is None or self._picture.seen != scene.seen:
+            self._picture = picture_of(scene.rgb, scene.fruits, scene.seen)
+        speed = None if frame is None or frame.speed_mm_s is None else round(float(frame.speed_mm_s))
+        return View(self._now(), self._fault, speed, self._picture)
+
+    def _grade(self, upload: Path | None) -> None:
+        request = GradeRequest(read_upload(upload) if upload else None)
+        self._requests.put(request)
+        problem: str | None = NOT_ANSWERING
+        with suppress(Empty):
+            problem = request.reply.get(timeout=ANSWER_S)
+        if problem:
+            self.request()  # one that was never taken must not be graded later, unseen
+            raise RipelineError(problem)
+
+    def _set_time(self, unix_seconds: float) -> Moment:
+        self._calendar.offer(unix_seconds)
+        return self._now()
+
+    def _now(self) -> Moment:
+        return Moment(self._calendar.now(), self._calendar.is_set)

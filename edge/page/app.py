@@ -1,0 +1,97 @@
+"""The web application: its guards, its errors and its routes."""
+
+import sqlite3
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from flask import Flask, Response, jsonify, make_response, render_template, request
+from werkzeug.exceptions import HTTPException
+
+from edge.errors import FileError, RipelineError
+from edge.lots.book import Book, NotFoundError, OutOfTurnError
+from edge.lots.lot import open_lot
+from edge.lots.tally import Stretch, count
+from edge.page import api, screens
+from edge.page.access import NEEDS_PIN, Access, refuse_cross_site
+from edge.page.context import Context, page
+from edge.page.link import Setup, StationLink
+from edge.page.rendering import equip
+from edge.page.wording import Wording
+
+MAX_FORM_BYTES = 64_000
+COUNT_EVERY_S = 30
+WITHOUT_PIN = ("static", "screens.home", "screens.sign_in", "screens.sign_out")
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+        "frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_STATUSES = {NotFoundError: 404, OutOfTurnError: 409, FileError: 503}
+
+
+def create_app(setup: Setup, station: StationLink) -> Flask:
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # classes keep the model's order
+    context = app.extensions["ripeline"] = Context(
+        setup, station, Access(setup.records), Wording(setup.wording)
+    )
+    equip(app.jinja_env, context.wording, setup)
+    app.register_blueprint(screens.routes)
+    app.register_blueprint(api.routes, url_prefix="/api")
+    app.before_request(_guard)
+    app.after_request(_add_headers)
+    for kind in (HTTPException, RipelineError, sqlite3.DatabaseError, OverflowError):
+        app.register_error_handler(kind, _explain)
+    return app
+
+
+def _guard() -> None:
+    refuse_cross_site()
+    if request.endpoint not in WITHOUT_PIN:
+        page.access.require()
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _explain(error: Exception) -> Response:
+    headers = []
+    if isinstance(error, HTTPException):
+        status, english = error.code or 500, error.description or error.name
+        headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    elif isinstance(error, RipelineError):
+        status, english = _STATUSES.get(type(error), 400), str(error)
+    elif isinstance(error, OverflowError):  # SQLite's integers have 64 bits
+        status, english = 400, "that number is too large"
+    else:
+        status, english = 503, f"the records cannot be read or written ({error})"
+    if status == 401:
+        headers.append(("WWW-Authenticate", "Bearer"))
+
+    words = page.wording.message(english)
+    if request.path.startswith("/api/"):
+        return make_response(jsonify(error=words), status, headers)
+    template = "sign_in.html" if status in (401, 429) else "problem.html"
+    return make_response(render_template(template, problem=english != NEEDS_PIN and words), status, headers)
+
+
+def keep_counting(records: Path) -> None:
+    """Count while no one is looking, so that the first look after a long shift is as quick as any."""
+    while True:
+        with suppress(RipelineError, sqlite3.DatabaseError), closing(Book(records)) as book:
+            this_run = Stretch.this_run(book)
+            while True:
+                if lot := open_lot(book):
+                    count(book, lot.stretch)
+                count(book, this_run)
+                time.sleep(COUNT_EVERY_S)
+        time.sleep(COUNT_EVERY_S)

@@ -1,0 +1,40 @@
+"""Pictures for the page, and photos from it. This runs in the station, which has OpenCV loaded anyway."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.errors import FileError, RipelineError
+from edge.fruit import Box, Fruit
+from edge.page.link import Picture
+from edge.vision.crop import thumbnail
+
+LONGEST_PX = 640
+QUALITY = 70
+MAX_DECODED_PIXELS = 13_000_000  # a JPEG shrinks as it decodes, so this admits far larger ones
+
+
+def picture_of(rgb: np.ndarray, fruits: Sequence[tuple[Box, Fruit | None]], seen: float) -> Picture:
+    bgr = cv2.cvtColor(thumbnail(rgb, LONGEST_PX), cv2.COLOR_RGB2BGR)
+    whole = (rgb.shape[1], rgb.shape[0]) * 2
+    boxes = [
+        {
+            "box": [round(float(edge / size), 4) for edge, size in zip(box, whole, strict=True)],
+            "label": fruit and fruit.label,
+            "doubt": fruit.status if fruit and fruit.status != "ok" else None,
+            "value": fruit and fruit.value,
+        }
+        for box, fruit in fruits
+    ]
+    return Picture(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes(), boxes, seen)
+
+
+def read_upload(path: Path) -> np.ndarray:
+    from edge.vision.photos import read_photo
+
+    try:
+        return read_photo(path, max_decoded=MAX_DECODED_PIXELS).rgb
+    except FileError as error:  # its temporary name would mean nothing to the sender
+        raise RipelineError(error.cause) from error

@@ -1,0 +1,83 @@
+"""What the templates draw with, and a lot's report as one file."""
+
+import base64
+import colorsys
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from flask import Response, send_file
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from edge.lots.book import Book, Model
+from edge.lots.lot import Lot
+from edge.lots.report import lot_report
+from edge.lots.samples import samples
+from edge.page.link import Setup
+from edge.page.wording import Wording
+
+_HERE = Path(__file__).parent
+# Pale enough to carry black text in sunlight. Varieties get no green or red, which would read as ripeness.
+_VARIETIES = ("#6db3f2", "#f2b544", "#d49be0", "#5fd0c5", "#c9a27e", "#f59fb5", "#a9a6f5", "#e3dc62")
+_DOUBTS = {"unsure": "#ffffff", "unknown": "#c9c9c9", "missed": "#8f8f8f"}
+_OTHER = "#dcdcdc"  # a class of some earlier model
+
+
+class Palette:
+    """A colour for each grade. Ordered classes run from green through yellow to red."""
+
+    def __init__(self, model: Model) -> None:
+        self.classes = model.classes
+        steps = max(1, len(model.classes) - 1)
+        self.colours = _DOUBTS | {
+            name: _ripening(index / steps) if model.ordered else _VARIETIES[index % len(_VARIETIES)]
+            for index, name in enumerate(model.classes)
+        }
+
+    def __call__(self, grade: str) -> str:
+        return self.colours.get(grade, _OTHER)
+
+    def in_order(self, counts: Mapping[str, int]) -> list[tuple[str, int]]:
+        return [(name, counts[name]) for name in dict.fromkeys([*self.classes, *counts]) if counts.get(name)]
+
+
+def _ripening(stage: float) -> str:
+    hue = (100 - 92 * stage) / 360
+    lightness, saturation = 0.56 + 0.06 * stage, min(0.92, 0.5 + 0.8 * stage)
+    return "#" + bytes(round(255 * x) for x in colorsys.hls_to_rgb(hue, lightness, saturation)).hex()
+
+
+def data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
+    templates.undefined = StrictUndefined
+    templates.trim_blocks = templates.lstrip_blocks = True
+    templates.globals.update(t=wording, setup=setup)
+    templates.filters.update(
+        name=wording.name,
+        data_url=data_url,
+        percent=lambda share: f"{share:.1f}%",
+        figure=lambda number: f"{number:g}",
+        day=lambda moment: moment.strftime(wording("page.date_format")),
+        minute=lambda moment: moment.strftime(f"{wording('page.date_format')} %H:%M"),
+    )
+
+
+def printable_report(book: Book, lot: Lot, setup: Setup) -> str:
+    """A page that needs no other file, to print, keep or send on."""
+    templates = Environment(loader=FileSystemLoader([_HERE / "templates", _HERE / "static"]), autoescape=True)
+    equip(templates, Wording(setup.wording), setup)
+    report = lot_report(book, lot)
+    photos, palette = samples(book, lot.id, lot.stretch), Palette(report.models[-1].model)
+    return templates.get_template("printable.html").render(
+        lot=lot, report=report, photos=photos, palette=palette
+    )
+
+
+def as_download(content: bytes, lot: Lot, suffix: str) -> Response:
+    name = "-".join(["lot", str(lot.id), *re.findall(r"\w+", lot.name)])[:60]
+    kind = {"csv": "text/csv", "html": "text/html"}[suffix]
+    return send_file(io.BytesIO(content), kind, as_attachment=True, download_name=f"{name}.{suffix}")

@@ -1,0 +1,47 @@
+"""The page's process. The station imports this module too, so the web libraries load only inside `serve`."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from multiprocessing.connection import Connection
+
+from edge.page.link import MAX_UPLOAD_BYTES, Setup, StationLink
+
+NICENESS = 10
+THREADS = 4
+CONNECTIONS = 64
+IDLE_CONNECTION_S = 20
+
+
+def serve(setup: Setup, listener: socket.socket, views: Connection, orders: Connection) -> None:
+    """Returns when the station ends, however it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the station too, which then stops us
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+
+    from waitress import create_server
+
+    from edge.page.app import create_app, keep_counting
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is expected on a busy board
+    try:
+        link = StationLink(views, orders)
+    except (EOFError, OSError):
+        return
+    server = create_server(
+        create_app(setup, link),
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=CONNECTIONS,
+        channel_timeout=IDLE_CONNECTION_S,
+        cleanup_interval=IDLE_CONNECTION_S // 4,
+        max_request_body_size=MAX_UPLOAD_BYTES,
+        max_request_header_size=32_000,
+        inbuf_overflow=64_000,  # larger bodies wait on disk
+        ident="Ripeline",
+    )
+    threading.Thread(target=server.run, daemon=True).start()
+    threading.Thread(target=keep_counting, args=(setup.records,), daemon=True).start()
+    link.listen()

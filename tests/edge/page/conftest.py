@@ -1,0 +1,1 @@
+from tests.edge.lots.conftest import ramp  # noqa: F401
