@@ -1,62 +1,80 @@
-"""Scoring a model file on labelled photos, through the code that a board runs."""
+"""Scoring a model file on labelled data, through the code that a board runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from rich.console import Console
-from rich.table import Column, Table
 
-from edge.errors import FileError, suggest
+from edge.errors import FileError
 from edge.fruit import Fruit
+from edge.model.card import Card
 from edge.model.grader import Grader
 from edge.parallel import in_parallel
 from edge.progress import progress
+from edge.tables.cells import is_table
+from edge.tables.grading import grade_readings
 from export.datasets.dataset import Sample
-from export.datasets.folders import read_class_folders
-from export.scores import score_grades
+from export.datasets.reading import read_test_data
+from export.scores import Scores, interval, score_grades, score_values
+from export.training.history import held_out_answers
 
 
-def evaluate(model: Path, data: Path) -> dict[str, Any]:
-    grader, dataset = Grader(model), read_class_folders(data)
-    classes = grader.card.classes
-    for name in dataset.classes:
-        if name not in classes:
-            raise FileError(data / name, f"{model.name} has no such class; {suggest(name, classes)}")
-
-    def largest_fruit(sample: Sample) -> Fruit | None:
-        return next(iter(grader.grade_file(sample.photo)), None)
-
-    fruits = list(
-        progress(in_parallel(largest_fruit, dataset.samples), "Grading photos", len(dataset.samples))
-    )
-    found = [(sample, fruit) for sample, fruit in zip(dataset.samples, fruits, strict=True) if fruit]
+def evaluate(model: Path | Grader, data: Path, sensors: Path | None = None) -> Scores:
+    grader = model if isinstance(model, Grader) else Grader(model)
+    card = grader.card
+    _check_kind(card, data, sensors)
+    dataset = read_test_data(data, card, sensors)
+    fruits = grade_samples(grader, dataset.samples, dataset.sensors)
+    found = [fruit for fruit in fruits if fruit]
     if not found:
         raise FileError(data, "no fruit was found in any of its photos; check that they are not blank")
-    labels = np.array([classes.index(sample.label) for sample, _ in found])
-    probabilities = np.array([[fruit.probabilities[name] for name in classes] for _, fruit in found])
-    scores = score_grades(classes, labels, probabilities, grader.thresholds.unsure)
+    truth = dataset.labels[[fruit is not None for fruit in fruits]]
+
+    if card.classes:
+        probabilities = np.array([[fruit.probabilities[name] for name in card.classes] for fruit in found])
+        scores = score_grades(
+            card.classes, truth, probabilities, grader.thresholds.unsure, steps=_steps(card)
+        )
+        # A fruit that was not found is an error.
+        right = np.append(probabilities.argmax(axis=1) == truth, np.zeros(len(fruits) - len(found)))
+        scores |= {"accuracy": float(right.mean()), "interval": interval(right)}
+    else:
+        scores = {"target": card.target, **score_values(truth, np.array([fruit.value for fruit in found]))}
+    trained_on = held_out_answers(card)
     return scores | {
         "samples": len(fruits),
-        "accuracy": scores["accuracy"] * len(found) / len(fruits),  # a fruit that was not found is an error
+        "of": dataset.noun,
         "not_found": len(fruits) - len(found),
-        "unknown": sum(fruit.status == "unknown" for _, fruit in found) / len(found),
+        "unknown": sum(fruit.status == "unknown" for fruit in found) / len(found),
+        "trained_on": sum(sample.fingerprint in trained_on for sample in dataset.samples),
     }
 
 
-def print_scores(scores: dict[str, Any]) -> None:
-    table = Table(
-        "class", *(Column(name, justify="right") for name in ("photos", "recall", "precision")), box=None
-    )
-    for name, each in scores["by_class"].items():
-        table.add_row(name, str(each["samples"]), f"{each['recall']:.1%}", f"{each['precision']:.1%}")
-    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    console.print(table)
-    console.print(
-        f"Accuracy {scores['accuracy']:.1%} on {scores['samples']} held-out photos. "
-        f"{scores['unsure']:.1%} were unsure; {scores['error_when_sure']:.1%} of the rest were wrong."
-    )
-    if scores.get("same_fruit"):
-        console.print(
-            f"Too few separate fruit, so the score is of the same fruit: {', '.join(scores['same_fruit'])}"
-        )
+def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str]) -> list[Fruit | None]:
+    """The largest fruit in each."""
+
+    def grade(sample: Sample) -> Fruit | None:
+        readings = dict(zip(sensors, sample.readings, strict=True))
+        if sample.photo and _takes_photos(grader.card):
+            return next(iter(grader.grade_file(sample.photo, readings)), None)
+        return grade_readings(grader, readings)
+
+    graded = in_parallel(grade, samples) if _takes_photos(grader.card) else map(grade, samples)
+    return list(progress(graded, "Grading", len(samples)))
+
+
+def _takes_photos(card: Card) -> bool:
+    return bool(card.crop or card.detect)
+
+
+def _check_kind(card: Card, data: Path, sensors: Path | None) -> None:
+    needed = [*card.sensors, *([card.target] if card.task == "regress" and card.target else [])]
+    if is_table(data) and _takes_photos(card):
+        raise FileError(data, "this model grades photos; give their folder, and any table as --sensors")
+    if not is_table(data) and needed and not sensors:
+        raise FileError(data, f"this model also needs {', '.join(needed)}; give their table as --sensors")
+
+
+def _steps(card: Card) -> list[int]:
+    places = card.positions or range(len(card.classes))
+    return np.unique(places, return_inverse=True)[1].tolist() if card.ordered else []

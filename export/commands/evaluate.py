@@ -4,21 +4,32 @@ from pathlib import Path
 import click
 
 from edge.commands._options import PATH, json_option, model_argument
+from export.commands._options import sensors_option
 
 
 @click.command()
 @model_argument
 @click.argument("data", type=PATH)
+@sensors_option
 @json_option
-def command(model: Path, data: Path, as_json: bool) -> None:
-    """Score a model on labelled photos that it has not seen.
+def command(model: Path, data: Path, sensors: Path | None, as_json: bool) -> None:
+    """Score a model on labelled photos, or a table, that it has not seen.
 
     Example: ripeline evaluate model.onnx photos/test/
     """
-    from export.evaluation import evaluate, print_scores
+    from edge.model.grader import Grader
 
-    scores = evaluate(model, data)
+    grader = Grader(model)
+    if grader.card.task == "detect":
+        from export.detection.evaluation import evaluate_detector, print_detection_scores
+
+        scores, show = evaluate_detector(model, data), print_detection_scores
+    else:
+        from export.evaluation import evaluate
+        from export.reports.terminal import print_scores
+
+        scores, show = evaluate(grader, data, sensors), print_scores
     if as_json:
         click.echo(json.dumps(scores))
     else:
-        print_scores(scores)
+        show(scores)

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from export.datasets.groups import FOLDS
+FOLDS = 5
+
+
+def strata(labels: np.ndarray) -> np.ndarray:
+    """Classes as they are, and a numeric target by fifths."""
+    if labels.dtype.kind != "f":
+        return labels
+    return np.unique(np.digitize(labels, np.quantile(labels, [0.2, 0.4, 0.6, 0.8])), return_inverse=True)[1]
 
 
 def assign_folds(labels: np.ndarray, groups: np.ndarray, count: int = FOLDS, seed: int = 0) -> np.ndarray:
@@ -11,7 +18,7 @@ def assign_folds(labels: np.ndarray, groups: np.ndarray, count: int = FOLDS, see
     Each group, largest first, joins the fold that has least of its classes. Unlike scikit-learn's
     StratifiedGroupKFold this takes classes of two groups, and 10,000 groups in a blink.
     """
-    groups = np.unique(groups, return_inverse=True)[1]
+    labels, groups = strata(labels), np.unique(groups, return_inverse=True)[1]
     held = np.zeros((groups.max() + 1, labels.max() + 1), np.float32)
     np.add.at(held, (groups, labels), 1)
     rarity = 1 / held.sum(axis=0).clip(1)

@@ -1,19 +1,20 @@
-"""Which photos show the same fruit, so that they stay on one side of every split."""
+"""Which samples are of the same fruit, so that they stay on one side of every split."""
 
 import re
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from edge.errors import FileError, RipelineError
-from edge.vision.crop import Crop, resize
 from export.datasets.dataset import Dataset, Sample
+from export.datasets.folds import FOLDS
+from export.datasets.lookalikes import copies, joined, series
 
-FOLDS = 5
-LIKENESS_PX = 12
-ALIKE = 9.0  # the root mean square difference, in grey levels, under which two likenesses are one fruit
+# Views from `ripeline capture`, and Roboflow's altered copies of one photo.
+NAMED_FRUIT = re.compile(r"(.*fruit[^_]*)_view\d+[._]|(.+)\.rf\.[0-9a-f]+\.")
+TELLING_READINGS = 3  # fewer can be equal by chance
+ONE_FRUIT = 0.8  # a class with more than this share in one group cannot be tested on other fruit
 
 
 @dataclass(frozen=True)
@@ -23,64 +24,66 @@ class Grouping:
     same_fruit: list[str]  # classes with too few groups, which were cut into blocks
 
 
-def likeness(crop: Crop) -> np.ndarray:
-    return resize(
-        resize(crop.rgb * crop.mask[..., None], 4 * LIKENESS_PX, 4 * LIKENESS_PX), LIKENESS_PX, LIKENESS_PX
-    )
-
-
-def named_groups(dataset: Dataset, rule: str) -> np.ndarray:
-    """`rule` is "folder", or a regular expression for the part of a file name that names the fruit."""
+def fruit_names(dataset: Dataset) -> list[Hashable]:
+    """Each sample's fruit, by --group or by a well-known kind of file name; None where nothing says."""
+    rule = dataset.layout.group
+    if rule and dataset.samples[0].group is not None:
+        return [sample.group for sample in dataset.samples]
+    if rule == "folder":
+        return [photo.parent for photo in dataset.photos]
     try:
-        pattern = re.compile(rule)
+        pattern = re.compile(rule) if rule else NAMED_FRUIT
     except re.error as error:
         raise RipelineError(f"--group {rule} is not a regular expression ({error}); try '^(.+)_'") from error
 
-    def name(sample: Sample) -> str:
-        if rule == "folder":
-            return str(sample.photo.parent)
-        if match := pattern.search(sample.photo.name):
-            return repr(match.groups() or match.group())
-        raise FileError(
-            sample.photo, f"its name does not match --group {rule}; change the pattern or the name"
-        )
+    def name(sample: Sample) -> Hashable:
+        if sample.photo and (match := pattern.search(sample.photo.name)):
+            return match.groups() or match.group()
+        if sample.photo and rule:
+            raise FileError(sample.photo, f"its name does not match --group {rule}; change the pattern or it")
+        return None
 
-    return np.unique([name(sample) for sample in dataset.samples], return_inverse=True)[1]
+    return [name(sample) for sample in dataset.samples]
 
 
-def lookalike_groups(likenesses: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Chains of near-duplicates within each class, turned and mirrored copies included."""
-    groups = np.zeros(len(labels), int)
-    for label in np.unique(labels):
-        members = np.flatnonzero(labels == label)
-        groups[members] = groups.max() + 1 + _chains(likenesses[members].astype(np.float32))
-    return groups
-
-
-def _chains(pictures: np.ndarray) -> np.ndarray:
-    count = len(pictures)
-    poses = [np.rot90(side, turns, (1, 2)) for side in (pictures, pictures[:, ::-1]) for turns in range(4)]
-    flat = [pose.reshape(count, -1) for pose in poses]
-    energy, chain = (flat[0] ** 2).sum(axis=1), np.arange(count)
-    for start in range(0, count, 256):
-        rows = slice(start, start + 256)
-        overlap = np.maximum.reduce([flat[0][rows] @ pose[start:].T for pose in flat])
-        first, second = np.nonzero(
-            energy[rows, None] + energy[start:] - 2 * overlap < ALIKE**2 * flat[0].shape[1]
-        )
-        links = coo_array(
-            (np.ones(len(first), bool), (chain[first + start], chain[second + start])), (count, count)
-        )
-        chain = connected_components(links, directed=False)[1][chain]
-    return chain
+def group(dataset: Dataset, names: list[Hashable], likenesses: np.ndarray | None) -> Grouping:
+    """Identical samples always share a group. Without --group, so do photos that look like one fruit."""
+    samples = dataset.samples
+    groups = _tied(_tied(np.arange(len(samples)), names), [sample.fingerprint for sample in samples])
+    if len(dataset.sensors) >= TELLING_READINGS:
+        groups = _tied(groups, [sample.readings for sample in samples])
+    if dataset.layout.group:
+        return splittable(dataset, groups, f"--group {dataset.layout.group}")
+    if likenesses is None:
+        return splittable(dataset, groups, "identical rows")
+    unnamed = np.array([name is None for name in names])
+    for members in _by_class(dataset).values():
+        for among, alike in ((members, copies), (members[unnamed[members]], series)):
+            found = alike(likenesses[among])
+            _, first, which = np.unique(found, return_index=True, return_inverse=True)
+            groups = joined(groups, among, among[first[which]])
+    return splittable(dataset, groups, f"{'' if unnamed.all() else 'file names and '}near-duplicate photos")
 
 
 def splittable(dataset: Dataset, groups: np.ndarray, method: str) -> Grouping:
     """Cut any class that is nearly all one group, such as a turntable series, into contiguous blocks."""
-    groups, labels, same_fruit = groups.copy(), dataset.labels, []
-    for label, name in enumerate(dataset.classes):
-        members = np.flatnonzero(labels == label)
-        if np.bincount(groups[members]).max() > 0.8 * len(members):
-            groups[members] = groups.max() + 1 + np.arange(len(members)) * FOLDS // len(members)
+    groups, same_fruit = groups.copy(), []
+    for name, members in _by_class(dataset).items():
+        sizes = np.bincount(groups[members])
+        if sizes.max() > ONE_FRUIT * len(members):
+            chain = members[groups[members] == sizes.argmax()]
+            groups[chain] = groups.max() + 1 + np.arange(len(chain)) * FOLDS // len(chain)
             same_fruit.append(name)
     return Grouping(groups, method, same_fruit)
+
+
+def _by_class(dataset: Dataset) -> dict[str, np.ndarray]:
+    if not dataset.classes:
+        return {dataset.target or "": np.arange(len(dataset.samples))}
+    return {name: np.flatnonzero(dataset.labels == label) for label, name in enumerate(dataset.classes)}
+
+
+def _tied(groups: np.ndarray, keys: Sequence[Hashable]) -> np.ndarray:
+    first: dict[Hashable, int] = {}
+    partners = [index if key is None else first.setdefault(key, index) for index, key in enumerate(keys)]
+    return joined(groups, np.arange(len(keys)), np.array(partners))

@@ -11,6 +11,7 @@ from edge.vision.crop import thumbnail
 
 _TEMPLATES = Environment(loader=PackageLoader("export.reports"), autoescape=True, undefined=StrictUndefined)
 _TEMPLATES.filters["percent"] = "{:.1%}".format
+_TEMPLATES.filters["figure"] = "{:.3g}".format
 
 
 def render(template: str, **values: Any) -> str:

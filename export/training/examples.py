@@ -11,9 +11,10 @@ from export.heads.scaling import Block
 class Examples:
     features: np.ndarray  # samples x views x patches x features; view 0 is the photo as it is
     degraded: np.ndarray  # the same shape, as a station might see each; only ever used held out
-    labels: np.ndarray
+    labels: np.ndarray  # classes, or which fifth of a numeric target
     groups: np.ndarray
     blocks: list[Block]
+    values: np.ndarray | None = None  # a numeric target
 
     def __getitem__(self, chosen: np.ndarray) -> "Examples":
         return replace(
@@ -22,11 +23,16 @@ class Examples:
             degraded=self.degraded[chosen],
             labels=self.labels[chosen],
             groups=self.groups[chosen],
+            values=None if self.values is None else self.values[chosen],
         )
 
     @property
     def plain(self) -> np.ndarray:
         return self.features[:, 0]
+
+    @property
+    def truth(self) -> np.ndarray:
+        return self.labels if self.values is None else self.values
 
     def training_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Every patch of every view as a row, and its label."""

@@ -6,45 +6,56 @@ import numpy as np
 
 from edge.model.card import Thresholds
 from edge.progress import progress
-from export.datasets.folds import assign_folds
 from export.graphs.ops import Var
-from export.heads.calibration import Calibration, unsure_threshold
-from export.heads.head import Head
-from export.heads.novelty import Novelty, unknown_threshold
+from export.heads.calibration import unsure_threshold
+from export.heads.novelty import UNKNOWN_FROM, Novelty
 from export.recipe import Recipe
+from export.training.embedding import Embedding
 from export.training.examples import Examples
+from export.training.tasks import Finish, Predictor, Task
 
 
 @dataclass(frozen=True)
 class Fitted:
-    head: Head
-    calibration: Calibration
+    task: Task
+    predictor: Predictor
+    finish: Finish
     novelty: Novelty
+    embedding: Embedding
     thresholds: Thresholds
-    held_out: np.ndarray  # each sample's calibrated probabilities, from the fold that did not see it
+    held_out: np.ndarray  # each sample's probabilities or value, from the fold that did not see it
 
     def outputs(self, features: np.ndarray) -> dict[str, np.ndarray]:
-        probabilities = self.calibration.apply(self.head.probabilities(features))
-        return {"probabilities": probabilities, "novelty": self.novelty.score(features)}
+        return {
+            self.task.output: self.finish.apply(self.predictor.predict(features)),
+            "novelty": self.novelty.score(features),
+            "embedding": self.embedding.apply(features),
+        }
 
     def graph(self, features: Var) -> dict[str, Var]:
-        probabilities = self.calibration.graph(self.head.graph(features))
-        return {"probabilities": probabilities, "novelty": self.novelty.graph(features)}
+        return {
+            self.task.output: self.finish.graph(self.predictor.graph(features)),
+            "novelty": self.novelty.graph(features),
+            "embedding": self.embedding.graph(features),
+        }
 
 
-def fit(recipe: Recipe, examples: Examples) -> Fitted:
-    labels, folds = examples.labels, assign_folds(examples.labels, examples.groups)
-    seen = np.concatenate([examples.features[:, :1], examples.degraded], axis=1)
-    raw, novelty = np.zeros((*seen.shape[:2], labels.max() + 1)), np.zeros(seen.shape[:2])
-    for fold in progress(np.unique(folds), "Cross-validating folds", len(np.unique(folds))):
-        held, training = np.flatnonzero(folds == fold), examples[folds != fold]
-        taught = np.unique(training.labels)
-        raw[np.ix_(held, np.arange(seen.shape[1]), taught)] = Head.fit(recipe, training).probabilities(
-            seen[held]
-        )
-        novelty[held] = Novelty.fit(training).score(seen[held])
+def fit(recipe: Recipe, task: Task, examples: Examples, folds: np.ndarray) -> Fitted:
+    count = int(folds.max()) + 1
+    by_fold = [
+        task.fit(recipe, examples[folds != fold], {}).predict(examples.plain[folds == fold])
+        for fold in progress(range(count), "Cross-validating folds", count)
+    ]
+    raw = in_sample_order(by_fold, folds)
+    finish = task.finish(raw, examples.labels, examples.groups)
+    held_out = finish.apply(raw)
+    unsure = unsure_threshold(held_out, examples.labels) if examples.values is None else 0.0
+    thresholds = Thresholds(unsure=unsure, unknown=UNKNOWN_FROM)
+    predictor = task.fit(recipe, examples, {})
+    return Fitted(
+        task, predictor, finish, Novelty.fit(examples), Embedding.fit(examples), thresholds, held_out
+    )
 
-    calibration = Calibration.fit(raw[:, 0], labels, fruit=len(np.unique(examples.groups)))
-    held_out = calibration.apply(raw[:, 0])
-    thresholds = Thresholds(unsure=unsure_threshold(held_out, labels), unknown=unknown_threshold(novelty))
-    return Fitted(Head.fit(recipe, examples), calibration, Novelty.fit(examples), thresholds, held_out)
+
+def in_sample_order(by_fold: list[np.ndarray], folds: np.ndarray) -> np.ndarray:
+    return np.concatenate(by_fold)[np.argsort(np.argsort(folds, kind="stable"))]

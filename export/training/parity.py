@@ -1,19 +1,39 @@
 """Holding an exported file to the pipeline that was fitted. Some conversions go wrong without any error."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from edge.errors import RipelineError
+from edge.model.runtime import Runtime
+from edge.vision.crop import CropRule
+from export.datasets.dataset import Dataset
+from export.training.cutting import crop_of
+from export.training.examples import Examples
+from export.training.fitting import Fitted
 
+SAMPLES = 24
 TOLERANCE = 2e-3
+NEAR_TIES = 0.1  # the share of samples on which rounding may tip a tree or a nearest neighbour
 
 
-def check_parity(exported: Mapping[str, np.ndarray], fitted: Mapping[str, np.ndarray]) -> None:
-    for name, expected in fitted.items():
-        if not np.allclose(exported[name], expected, rtol=TOLERANCE, atol=TOLERANCE):
-            gap = np.abs(exported[name] - expected).max()
+def check_parity(
+    content: bytes, fitted: Fitted, dataset: Dataset, examples: Examples, rule: CropRule | None
+) -> None:
+    runtime, count = Runtime(content), len(dataset.samples)
+    chosen = np.arange(0, count, max(1, count // SAMPLES))
+    exported = []
+    for sample in (dataset.samples[index] for index in chosen):
+        crop = crop_of(sample.photo, rule) if rule and sample.photo else None
+        picture = {"image": crop.rgb, "mask": crop.mask} if crop else {}
+        exported.append(runtime.run(**picture, sensors=np.array(sample.readings, np.float32)))
+
+    stepwise = any(head.stepwise for head in fitted.predictor.heads)
+    for name, expected in fitted.outputs(examples.plain[chosen]).items():
+        expected = expected.reshape(len(chosen), -1)
+        found = np.reshape([each[name] for each in exported], expected.shape)
+        scale = float(examples.truth.std()) if name == "value" else 1.0
+        agrees = np.isclose(found, expected, rtol=TOLERANCE, atol=TOLERANCE * scale).all(axis=1)
+        if np.mean(~agrees) > NEAR_TIES * (stepwise and name == fitted.task.output):
             raise RipelineError(
-                f"the exported `{name}` differs from the fitted model's by {gap:.3g}, so nothing was "
-                "written; try another classifier, and report this"
+                f"the exported `{name}` differs from the fitted model's by {np.abs(found - expected).max():.3g}, "
+                "so nothing was written; try another classifier, and report this"
             )

@@ -1,0 +1,46 @@
+"""Options that `train`, `evaluate` and `compare` share."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import click
+
+from edge.commands._options import PATH
+
+
+def _names(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.strip() for names in given for name in names.split(",") if name.strip())
+
+
+sensors_option = click.option(
+    "--sensors",
+    type=PATH,
+    metavar="TABLE",
+    help="Readings or laboratory values: a row for each photo, by file name.",
+)
+weights_option = click.option(
+    "--weights", type=PATH, help="A folder with the pretrained model.safetensors, to train offline."
+)
+_LAYOUT = (
+    click.option(
+        "--group",
+        help='What marks one fruit: "folder", a column of the table, or a regular expression for file names.',
+    ),
+    click.option(
+        "--order", multiple=True, callback=_names, metavar="A,B,C", help="The classes along a scale."
+    ),
+    click.option(
+        "--cascade", is_flag=True, help="Variety first, then its stage: folders are variety/stage/."
+    ),
+    sensors_option,
+    click.option("--target", metavar="COLUMN", help="The table's column to predict: classes, or a number."),
+    click.option(
+        "--ignore", multiple=True, callback=_names, metavar="A,B", help="Columns that are not readings."
+    ),
+)
+
+
+def layout_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """One for each field of `Layout`."""
+    return reduce(lambda decorated, option: option(decorated), reversed(_LAYOUT), command)

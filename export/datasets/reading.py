@@ -1,0 +1,136 @@
+"""From the folders and tables that a user names to one data set."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import FileError, RipelineError, suggest
+from edge.model.card import Card
+from edge.parallel import in_parallel
+from edge.progress import console
+from edge.tables.cells import is_table
+from edge.tables.table import read_table
+from edge.vision.photos import MAX_BYTES
+from export.datasets.classes import check_trainable, in_order, respelt
+from export.datasets.dataset import Dataset, Layout, Sample, some
+from export.datasets.folders import Use, read_folder
+from export.datasets.tables import Columns, choose_columns, read_rows
+
+Data = Path | Sequence[Path]
+
+
+def read_training_data(data: Data, layout: Layout) -> Dataset:
+    notes: list[str] = []
+    samples, columns = _read(data, layout, "train", None, notes)
+    if not columns.numeric:
+        samples = respelt(samples, (), notes)
+    samples = _fingerprinted(samples)
+    classes: list[str] = []
+    if not columns.numeric:
+        samples = _without_contradictions(samples, notes)
+        classes, layout = in_order(samples, layout)
+    dataset = Dataset(samples, classes, layout, columns.sensors, columns.target, notes)
+    check_trainable(dataset)
+    if columns.sensors:
+        notes.append(
+            f'Readings used to predict "{columns.target or "the class"}": {some(columns.sensors, 20)}.'
+        )
+    return _announced(dataset)
+
+
+def read_test_data(data: Data, card: Card, sensors: Path | None = None) -> Dataset:
+    """Labelled as a model's own data was, with its classes and columns matched by name."""
+    notes: list[str] = []
+    cascade = bool(card.classes) and all("/" in name for name in card.classes)
+    layout = Layout(
+        sensors=sensors,
+        target=card.target if sensors or any(map(is_table, _listed(data))) else None,
+        cascade=cascade,
+    )
+    columns = Columns(card.sensors, layout.target, card.task == "regress")
+    samples, _ = _read(data, layout, "test", columns, notes)
+    if card.classes:
+        samples = respelt(samples, card.classes, notes)
+        for sample in samples:
+            if sample.label not in card.classes:
+                cause = f'the model has no class "{sample.label}"; {suggest(str(sample.label), card.classes)}'
+                raise FileError(sample.source, cause)
+    return _announced(
+        Dataset(_fingerprinted(samples), card.classes, layout, card.sensors, card.target, notes)
+    )
+
+
+def _read(
+    data: Data, layout: Layout, use: Use, columns: Columns | None, notes: list[str]
+) -> tuple[list[Sample], Columns]:
+    sources = _listed(data)
+    tables = [source for source in sources if is_table(source)]
+    if tables and (layout.sensors or len(tables) < len(sources)):
+        raise FileError(tables[0], "to join a table to photos, give their folder as DATA and it as --sensors")
+    if layout.sensors:
+        tables = [layout.sensors]
+    if not tables and (layout.target or layout.ignore):
+        raise RipelineError("--target and --ignore name a table's columns; give the table with --sensors")
+    photos = [
+        each for root in sources if root not in tables for each in read_folder(root, layout, use, notes)
+    ]
+    samples = []
+    for table in map(read_table, tables):
+        columns = columns or choose_columns(table, layout, photos, notes)
+        samples += read_rows(table, columns, layout, photos, notes)
+    return samples or photos, columns or Columns([], None, False)
+
+
+def _fingerprinted(samples: list[Sample]) -> list[Sample]:
+    def marked(sample: Sample) -> Sample:
+        digest = hashlib.sha256()
+        if sample.photo is None:
+            digest.update(np.array(sample.readings, np.float32).tobytes())
+        elif sample.photo.stat().st_size <= MAX_BYTES:  # reading the photo refuses any larger
+            with sample.photo.open("rb") as file:
+                while block := file.read(1 << 20):
+                    digest.update(block)
+        return replace(sample, fingerprint=int.from_bytes(digest.digest()[:8], "little"))
+
+    return list(in_parallel(marked, samples) if samples[0].photo else map(marked, samples))
+
+
+def _without_contradictions(samples: list[Sample], notes: list[str]) -> list[Sample]:
+    """A later folder corrects an earlier one. A photo that one folder files under two classes is in neither."""
+    copies: dict[int, list[Sample]] = {}
+    for sample in samples:
+        if sample.photo and sample.photo.stat().st_size:
+            copies.setdefault(sample.fingerprint, []).append(sample)
+    dropped, corrected, disputed = set(), [], []
+    for alike in copies.values():
+        latest = [each for each in alike if each.source == alike[-1].source]
+        if rival := next((each for each in latest if each.label != latest[0].label), None):
+            disputed.append(f"{latest[0].photo} = {rival.photo}")
+            dropped.update(alike)
+        elif outdated := [each for each in alike if each.label != latest[0].label]:
+            corrected.append(str(latest[0].photo))
+            dropped.update(outdated)
+    if len(dropped) == len(samples):
+        raise FileError(
+            samples[0].source, f"every photo is filed under two classes, as in {disputed[0]}; keep one"
+        )
+    if disputed:
+        notes.append(f"Left out, since the same photo is filed under two classes: {some(disputed, 10)}.")
+    if corrected:
+        notes.append(
+            f"These replace the same photos under another class in an earlier folder: {some(corrected)}."
+        )
+    return [sample for sample in samples if sample not in dropped]
+
+
+def _announced(dataset: Dataset) -> Dataset:
+    for note in dataset.notes:
+        console.print(note)
+    return dataset
+
+
+def _listed(data: Data) -> list[Path]:
+    return list(dict.fromkeys([data] if isinstance(data, Path) else data))
