@@ -1,38 +1,130 @@
-"""Finding fruit against a belt whose look is learnt as it runs."""
+"""What the bare belt looks like, learnt as it runs, and so what on it is fruit."""
 
 import cv2
 import numpy as np
 
-from edge.vision.backdrop import Backdrop, blobs, contrast
-from edge.vision.finder import Find
+from edge.belt.layout import Layout
+from edge.vision.backdrop import Backdrop
 
-NOISE = 20
-LEARNING_RATE = 0.03
-LEAST_AREA_PX = 16  # of the thumbnail
+SHADOW_TO_SCUFF = 0.6, 1.3  # the belt's own colour, at these shares of its brightness, is still belt
+LEAST_CONTRAST, MOST_NOISE = 9, 27
+LEARNING_S = 1.0
+BLACK = 10  # of 255
+LEAST_LIGHT, MOST_LIGHT = 0.3, 2.5  # relative to the frame before
+MOST_COVERED = 0.85
+RELEARN_AFTER_S = 1.0
+
+NO_LIGHT = "The picture has gone dark; check the light and the lens"
+NO_BELT = "The belt cannot be seen; clear the camera's view, and check that it has not moved"
+
+_HALF_SUM = np.full((1, 3), 0.5, np.float32)
+_RIM = np.ones((5, 5), np.uint8)
+_SPARSE = np.s_[2::5, 2::5]  # enough pixels for a median
 
 
-class BeltFinder:
-    """Works on thumbnails that have been turned so that the belt runs to the right."""
+def unlike_belt(rgb: np.ndarray, belt: np.ndarray) -> np.ndarray:
+    """How much of each pixel neither a shadow nor wear would explain, 0 to 255."""
+    grey, belt_grey = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in (rgb, belt))
+    light = cv2.divide(grey, belt_grey, scale=128).clip(*(np.uint8(128 * x) for x in SHADOW_TO_SCUFF))
+    lit = cv2.multiply(belt, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), scale=1 / 128)
+    return cv2.transform(cv2.absdiff(rgb, lit), _HALF_SUM)
 
-    def __init__(self, first: np.ndarray) -> None:
-        self._mean = _without_fruit(first).astype(np.float32)
-        self.backdrop = Backdrop(cv2.convertScaleAbs(self._mean), NOISE)
 
-    def find(self, rgb: np.ndarray) -> list[Find]:
-        foreground = self.backdrop.foreground(contrast(rgb, self.backdrop.rgb))
-        bare = 1 - cv2.dilate(foreground, np.ones((5, 5), np.uint8))
-        cv2.accumulateWeighted(rgb, self._mean, LEARNING_RATE, bare)
-        self.backdrop = Backdrop(cv2.convertScaleAbs(self._mean), NOISE)
-        return blobs(foreground, LEAST_AREA_PX)
+class Background:
+    """For each thumbnail call `compare`, and then `learn`, unless there is a `fault`."""
+
+    def __init__(self, layout: Layout, small: np.ndarray) -> None:
+        self._layout = layout
+        self.fault: str | None = None
+        self._start_from(small)
+
+    def compare(self, small: np.ndarray, seconds: float) -> None:
+        """Sets `backdrop` to the bare belt in this frame's light, and `foreground` to what lies on it."""
+        gain = self._gain(small)
+        if small.max() < BLACK or gain.max() < LEAST_LIGHT:
+            self.fault = NO_LIGHT
+            return
+        if gain.min() > MOST_LIGHT:  # it was learnt before the light came on
+            self._start_from(small)
+            gain = np.ones(3)
+        lit = cv2.transform(self._mean, np.diag(gain))
+        belt = cv2.convertScaleAbs(lit)
+        unlike = self.unlike = unlike_belt(small, belt)
+        # The tint of a shadow or a reflection grows with the belt's brightness.
+        noise = 4 + 0.025 * cv2.mean(belt)[1] + 2 * cv2.mean(unlike, self._bare)[0]
+        self.backdrop = Backdrop(belt, min(noise, MOST_NOISE), unlike_belt)
+        self.foreground = self.backdrop.foreground(unlike)
+
+        if cv2.countNonZero(self.foreground) < MOST_COVERED * unlike.size:
+            self.fault, self._mean, self._seen_at = None, lit, seconds
+        elif self._seen_at is not None and seconds - self._seen_at < RELEARN_AFTER_S:
+            self.fault = NO_BELT
+        else:
+            self._start_from(small)
+
+    def learn(self, small: np.ndarray, elapsed_s: float, moved_mm: float) -> None:
+        self._bare = 1 - cv2.dilate(self.foreground, _RIM)
+        # A resting belt is hardly learnt: its weave is what shows that it rests, and would leave a print.
+        share = min(elapsed_s / LEARNING_S, elapsed_s / 30 + 2 * moved_mm / self._layout.length_mm, 0.2)
+        cv2.accumulateWeighted(small, self._mean, share, self._bare)
+        self._lowest, self._highest = cv2.min(self._lowest, small), cv2.max(self._highest, small)
+        self._unreviewed_mm += moved_mm
+        if self._unreviewed_mm > self._layout.length_mm:
+            self._review(small)
+
+    def _start_from(self, small: np.ndarray) -> None:
+        belt = self._layout.as_filmed(_without_fruit(self._layout.running_right(small)))
+        self._mean = belt.astype(np.float32)
+        self.backdrop = Backdrop(belt, LEAST_CONTRAST, unlike_belt)
+        self.unlike = unlike_belt(small, belt)
+        self.foreground = self.backdrop.foreground(self.unlike)
+        self._bare = 1 - self.foreground
+        self._seen_at: float | None = None
+        self._lowest, self._highest, self._unreviewed_mm = small, small, 0.0
+
+    def _gain(self, small: np.ndarray) -> np.ndarray:
+        """How each channel of the light has changed, judged where the belt was bare a frame ago."""
+        bare = self._bare[_SPARSE] > 0
+        return _median((small[_SPARSE][bare] + np.float32(1)) / (self._mean[_SPARSE][bare] + 1))
+
+    def _review(self, small: np.ndarray) -> None:
+        """Take in what stood still while a whole picture of belt went by, and let go of what has left."""
+        steady = cv2.transform(self._highest - self._lowest, _HALF_SUM) < 3 * self.backdrop.noise
+        rows = _median(self._layout.running_right(self.backdrop.rgb).swapaxes(0, 1))
+        plain = np.broadcast_to(rows[:, None], self._layout.running_right(small).shape)
+        like_its_row = unlike_belt(small, self._layout.as_filmed(plain)) < self.backdrop.noise
+        mistaken = (steady | like_its_row) & (self.foreground > 0)
+        self._mean[mistaken] = small[mistaken]
+        self._lowest, self._highest, self._unreviewed_mm = small, small, 0.0
 
 
 def _without_fruit(rgb: np.ndarray) -> np.ndarray:
-    """A belt looks much the same along its length, so what stands out in a row is fruit."""
-    distance = np.abs(rgb - np.median(rgb, axis=(0, 1))).sum(axis=2)
-    plainest = np.argsort(distance, axis=1)[:, : rgb.shape[1] // 4, None]
-    rows = np.median(np.take_along_axis(rgb, plainest, axis=1), axis=1, keepdims=True).astype(np.uint8)
-    bare = np.repeat(rows, rgb.shape[1], axis=1)
-    fruit = cv2.dilate((contrast(rgb, bare) > 2 * NOISE).astype(np.uint8), np.ones((5, 5), np.uint8))
-    return cv2.blur(
-        np.where(fruit[..., None], bare, rgb), (15, 1)
-    )  # its weave moves on, so is not background
+    """A guess from one frame. A belt that runs right looks the same all along a row, and fruit do not."""
+    pixels = rgb.astype(np.int16)
+    everywhere = pixels[::8, ::8].reshape(-1, 3)
+    colours = []
+    for row in pixels:
+        candidates = row[::6]
+        support = _share_alike(candidates, row) + 0.5 * _share_alike(candidates, everywhere)
+        colours.append(candidates[support.argmax()])
+    plain = np.repeat(np.array(colours, np.uint8)[:, None], rgb.shape[1], axis=1)
+
+    fruit = cv2.morphologyEx(
+        (unlike_belt(rgb, plain) > 1.5 * LEAST_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, None
+    )
+    columns = np.arange(rgb.shape[1])
+    for y, bare in enumerate(cv2.dilate(fruit, _RIM, iterations=2) == 0):
+        if bare.any():
+            plain[y] = np.transpose([np.interp(columns, columns[bare], shade[bare]) for shade in rgb[y].T])
+    return cv2.blur(plain, (15, 1))  # the weave moves on, so it is not background
+
+
+def _share_alike(colours: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    return (np.abs(colours[:, None] - pixels).sum(axis=2) < 24).mean(axis=1)
+
+
+def _median(samples: np.ndarray) -> np.ndarray:
+    """Along the first axis. Several times faster than NumPy's, and 1 where there are no samples."""
+    if not len(samples):
+        return np.ones(samples.shape[1:])
+    return np.partition(samples, len(samples) // 2, axis=0)[len(samples) // 2]

@@ -1,62 +1,95 @@
-"""How far the belt has travelled, measured from the picture."""
+"""How far the belt has travelled, from the picture or from an encoder."""
 
+import statistics
 from collections import deque
+from typing import NamedTuple
 
-import cv2
-import numpy as np
-
+from edge.belt.motion import BLUR_PX, Pattern
 from edge.hardware.messages import Reading
 
 SPEED_WINDOW_S = 0.12
-LEAST_MATCH = 0.25
-KEY_FRAME_SHARE = 0.2  # of the picture's length; matching against an older frame keeps errors from adding up
+RESTING_MM_S = 3
+CREEPING_PX_S = 10
+# Matching against an older frame keeps small errors from adding up.
+KEY_FRAMES, KEY_EVERY_S, KEY_REACH = 5, 0.1, 0.3  # the last is a share of the picture's length
+
+
+class _Key(NamedTuple):
+    pattern: Pattern
+    seconds: float
+    mm: float
 
 
 class Odometer:
-    """Takes thumbnails in which the belt runs right. Where nothing shows motion, it keeps its speed."""
-
-    def __init__(self, mm_per_px: float, speed_mm_s: float, seconds: float) -> None:
-        self._mm_per_px = mm_per_px
-        self.reading = Reading(seconds, 0.0, speed_mm_s)
+    def __init__(self, speed_mm_s: float, seconds: float) -> None:
+        self.reading = Reading(seconds, 0.0, speed_mm_s)  # for the gates: it never runs backwards
+        self.mm = 0.0  # as measured, so it does if the belt rocks
         self._recent: deque[tuple[float, float]] = deque()
-        self._key: tuple[np.ndarray, float] | None = None
+        self._keys: deque[_Key] = deque()
+        self._previous: list[_Key] = []
+        self._speeds: deque[float] = deque(maxlen=15)  # since it was first seen to move
 
-    def update(self, rgb: np.ndarray, background: np.ndarray, seconds: float) -> Reading:
-        spectrum, length = _moving_edges(rgb, background), rgb.shape[1]
-        mm, mm_s, shift = self.reading.mm_at(seconds), self.reading.mm_s, None
-        if self._key:
-            key_spectrum, key_mm = self._key
-            slack = 3 + 0.4 * (mm - self.reading.mm) / self._mm_per_px
-            shift = _best_shift(key_spectrum, spectrum, (mm - key_mm) / self._mm_per_px, slack)
-            if shift is None:  # the guess may be far out
-                shift = _best_shift(key_spectrum, spectrum, length / 4, length / 4)
-            if shift is not None:
-                mm = key_mm + shift * self._mm_per_px
-        if shift is None or shift > KEY_FRAME_SHARE * length:
-            self._key = spectrum, mm
-
+    def count(self, mm: float, seconds: float) -> None:
+        """Take a measured distance, such as an encoder's."""
+        first = not self._recent
         self._recent.append((seconds, mm))
-        while len(self._recent) > 2 and self._recent[0][0] < seconds - SPEED_WINDOW_S:
+        while len(self._recent) > 2 and self._recent[1][0] <= seconds - SPEED_WINDOW_S:
             self._recent.popleft()
-        if seconds > self._recent[0][0]:
-            mm_s = max(0.0, (mm - self._recent[0][1]) / (seconds - self._recent[0][0]))
-        self.reading = Reading(seconds, mm, mm_s)
-        return self.reading
+        since, from_mm = self._recent[0]
+        mm_s = (mm - from_mm) / (seconds - since) if seconds > since else self.reading.mm_s
+        self.mm = mm
+        self.reading = Reading(
+            seconds, mm if first else max(mm, self.reading.mm), mm_s * (mm_s > RESTING_MM_S)
+        )
 
+    def coast(self, seconds: float) -> None:
+        """With nothing to go by, the belt is taken to keep its speed."""
+        # The last few speeds came from a sliver of fruit, or from a failing light.
+        mm_s = statistics.median(self._speeds) if self._speeds and self.reading.mm_s else self.reading.mm_s
+        self._recent = deque([(self.reading.seconds, self.mm)])
+        self.count(self.mm + mm_s * (seconds - self.reading.seconds), seconds)
 
-def _moving_edges(rgb: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """Row spectra of what moves. Taking the background away removes rails and dirt, which stand still."""
-    grey, still = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32) for image in (rgb, background))
-    edges = cv2.Sobel(grey - still, -1, 1, 0).clip(-24, 24)
-    edges /= np.linalg.norm(edges) + 1
-    return np.fft.rfft(edges, 2 * edges.shape[1])
+    def forget_pictures(self) -> None:
+        self._keys.clear()
+        self._previous = []
 
+    def watch(self, pattern: Pattern, seconds: float, mm_per_px: float) -> None:
+        length_mm = pattern.length * mm_per_px
+        expected_mm = self.mm + self.reading.mm_s * (seconds - self.reading.seconds)
+        while self._keys and expected_mm - self._keys[0].mm > KEY_REACH * length_mm:
+            self._keys.popleft()
 
-def _best_shift(before: np.ndarray, after: np.ndarray, expected: float, slack: float) -> float | None:
-    match = np.fft.irfft((after * before.conj()).sum(axis=0))
-    shifts = np.arange(round(expected - slack), round(expected + slack) + 1)
-    best = int(shifts[match.take(shifts, mode="wrap").argmax()])
-    left, peak, right = match.take([best - 1, best, best + 1], mode="wrap")
-    if peak < LEAST_MATCH or peak <= max(left, right):
-        return None
-    return best + float(left - right) / float(2 * (left - 2 * peak + right))
+        if found := self._locate(pattern, expected_mm, mm_per_px):
+            key, mm = found
+            while self._keys and self._keys[0].seconds < key.seconds:  # these no longer match
+                self._keys.popleft()
+            if abs(mm - expected_mm) > BLUR_PX * mm_per_px:  # the old speed was wrong: do not average it in
+                self._recent = deque([(key.seconds, key.mm)])
+            self.count(mm, seconds)
+            if self._speeds or mm - key.mm >= BLUR_PX * mm_per_px:
+                self._speeds.append(self.reading.mm_s)
+        else:
+            self.coast(seconds)
+
+        now = _Key(pattern, seconds, self.mm)
+        newest = self._keys[-1] if self._keys else None
+        is_key = not newest or seconds - newest.seconds > KEY_EVERY_S or self.mm - newest.mm > length_mm / 12
+        self._keys.extend([now] * is_key)
+        if len(self._keys) > KEY_FRAMES:
+            del self._keys[1]  # the oldest stays, or a resting belt would creep
+        self._previous = [] if is_key else [now]
+
+    def _locate(self, pattern: Pattern, expected_mm: float, mm_per_px: float) -> tuple[_Key, float] | None:
+        """The oldest frame since which the belt is seen to have moved, and where that puts it now."""
+        resting, running = None, bool(self._speeds) and self.reading.mm_s > CREEPING_PX_S * mm_per_px
+        for key in (*self._keys, *self._previous):
+            least, expected = (self.mm - key.mm) / mm_per_px, (expected_mm - key.mm) / mm_per_px
+            shift = pattern.shift_since(key.pattern, least, expected)
+            if shift is None:
+                continue
+            if abs(shift) >= BLUR_PX:
+                return key, key.mm + shift * mm_per_px
+            # A featureless belt looks the same at any speed: only fruit can show that it has stopped.
+            if not running or (pattern.has_fruit and key.pattern.has_fruit):
+                resting = resting or (key, key.mm + shift * mm_per_px)
+        return resting

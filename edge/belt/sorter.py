@@ -2,113 +2,149 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from edge.belt.background import BeltFinder
-from edge.belt.odometer import Odometer
-from edge.belt.routing import choose_gate
+from edge.belt.handover import Handover, Sorted
+from edge.belt.lookout import Lookout
 from edge.belt.settings import BeltSettings
-from edge.belt.tracker import LEAST_SIGHTINGS, Sighting, Track, Tracker
+from edge.belt.tracker import Sighting, Track
+from edge.belt.workload import Workload
 from edge.fruit import Box, Frame, Fruit
 from edge.hardware.clock import Clock
 from edge.hardware.messages import Reading
 from edge.hardware.settings import Gate
 from edge.model.grader import Grader
-from edge.records.recorder import Entry
-from edge.vision.crop import thumbnail
 from edge.vision.finder import Find
 
-THUMBNAIL_PX = 160
-VIEWS = 3
-NOTICE_S = 0.15  # how long before its nearest gate a fruit must be decided
-_TURNS = {"left": cv2.ROTATE_180, "up": cv2.ROTATE_90_CLOCKWISE, "down": cv2.ROTATE_90_COUNTERCLOCKWISE}
+__all__ = ["Sorted", "Sorter"]
 
+NOTICE_S = 0.15  # for writing a fruit's record, before its gate is due
+WHOLE_PHOTO_MARGIN = 0.1  # of belt around the fruit, for a model that was trained without masks
 
-@dataclass(frozen=True)
-class Sorted:
-    entry: Entry
-    gate: Gate | None
-    middle_mm: float  # what the odometer reads as its centre passes the picture's middle
+LOST_SIGHT = "the camera lost sight of the belt"
+TOO_LONG = "longer than the picture: space the fruit out, or move the camera back"
 
 
 class Sorter:
     """For each frame call `measure`, pass its reading to the gates at once, then call `sort`."""
 
     def __init__(self, grader: Grader, belt: BeltSettings, gates: Sequence[Gate], clock: Clock) -> None:
-        self._grader, self._belt, self._gates, self._clock = grader, belt, gates, clock
-        self._tracker = Tracker()
-        self._finder: BeltFinder | None = None
+        self._grader, self._belt, self._gates = grader, belt, gates
+        self._workload = Workload(clock)
+        self._started = False
+        self._frame_s = 0.0  # the longest of the recent gaps between frames
+        self._detected_at_mm = self._overlong_at_mm = -math.inf
         self.reading = Reading(0.0, 0.0, belt.speed_mm_s)
+        self.fault: str | None = None  # why nothing can be sorted just now, in words for the operator
 
-    def measure(self, frame: Frame) -> Reading:
-        turn = _TURNS.get(self._belt.direction)
-        self._rgb = frame.rgb if turn is None else cv2.rotate(frame.rgb, turn)
-        self._small = thumbnail(self._rgb, THUMBNAIL_PX)
-        self._length_mm = self._rgb.shape[1] * self._belt.mm_per_px
-        self._mm_per_px = self._length_mm / self._small.shape[1]
-        if self._finder is None:
-            self._finder = BeltFinder(self._small)
-            self._odometer = Odometer(self._mm_per_px, self._belt.speed_mm_s, frame.seconds)
-        self.reading = self._odometer.update(self._small, self._finder.backdrop.rgb, frame.seconds)
+    def measure(self, frame: Frame, encoder_mm: float | None = None) -> Reading:
+        """`encoder_mm` is an encoder's total at the frame's exposure; without it, the picture is used."""
+        if not self._started:
+            self._lookout = Lookout(self._belt, frame)
+            self._layout, self._tracker = self._lookout.layout, self._lookout.tracker
+            self._handover = Handover(
+                self._grader, self._layout, self._tracker, self._gates, self._belt.tolerance_mm
+            )
+            self._started = True
+        self._workload.begin_frame(frame.seconds, self._layout.length_mm / max(self.reading.mm_s, 1))
+        self._lookout.measure(frame, encoder_mm)
+        self.reading, self.fault = self._lookout.odometer.reading, self._lookout.background.fault
         return self.reading
 
     def sort(self, frame: Frame) -> list[Sorted]:
-        assert self._finder is not None
-        whole = [
-            f for f in self._finder.find(self._small) if f.box.left > 0 and f.box.right < self._small.shape[1]
-        ]
-        self._tracker.update([self._sighting(find) for find in whole])
-        for track in self._open_tracks():
-            spaced = self.reading.mm - track.looked_at_mm >= self._length_mm / (VIEWS + 1)
-            if track.visible and spaced and len(track.views) < VIEWS:
-                find = self._finder.backdrop.outline(self._rgb, track.last.find)
-                track.views.append(self._grader.look(self._rgb, find))
-                track.picture = _pixels(self._rgb, find.box)
-                track.looked_at_mm = self.reading.mm
-
-        gates_mm = [g.distance_mm - self.reading.mm_s * (NOTICE_S + g.lead_ms / 1000) for g in self._gates]
-        due_mm = self.reading.mm - min([self._length_mm / 2, *gates_mm])
-        done = [self._close(t) for t in self._open_tracks() if t.views and t.last.middle_mm <= due_mm]
-        self._tracker.forget_before(self.reading.mm - self._length_mm)
-        return done
+        """The fruit that must now be sent on their way."""
+        missed = []
+        if self._lookout.lost_sight:
+            missed += [self._handover.miss(track, LOST_SIGHT) for track in self._undecided()]
+        else:
+            self._frame_s = max(self._lookout.elapsed_s, 0.9 * self._frame_s)
+        if not self.fault:
+            sightings = self._detect() if self._grader.card.task == "detect" else self._find_and_look()
+            missed += self._overlong(sightings)
+        due = [track for track in self._tracker.tracks if not track.done and self._is_due(track)]
+        return missed + self._handover.send(list(filter(self._tracker.is_fruit, due)), self.reading.mm_s)
 
     def finish(self) -> list[Sorted]:
         """The fruit still in view when the frames end."""
-        return [self._close(track) for track in self._open_tracks() if track.views]
+        return self._handover.send(self._undecided(), self.reading.mm_s) if self._started else []
 
     def in_view(self) -> list[tuple[Box, Fruit | None]]:
-        return [
-            (self._box(t), self._grade(t) if t.views else None) for t in self._tracker.tracks if t.visible
-        ]
+        """Where each fruit is in the frame, and its grade so far."""
+        visible = [] if self.fault else [track for track in self._tracker.tracks if track.visible]
+        return [(self._layout.in_frame(track.last.box), track.fruit) for track in visible]
 
-    def _open_tracks(self) -> list[Track]:
-        return [
-            track for track in self._tracker.tracks if not track.done and track.sightings >= LEAST_SIGHTINGS
-        ]
+    def _find_and_look(self) -> list[Sighting]:
+        self._lookout.follow(sightings := self._lookout.against_belt())
+        wanting = filter(self._wants_a_view, self._tracker.tracks)
+        for track in sorted(wanting, key=lambda track: (len(track.views), track.last.middle_mm)):
+            if self._workload.allows_another_view() if track.views else self._workload.allows_first_view():
+                with self._workload.looking():
+                    self._look(track)
+        return sightings
 
-    def _sighting(self, find: Find) -> Sighting:
-        box = find.box
-        past_middle_mm = (box.left + box.right) / 2 * self._mm_per_px - self._length_mm / 2
-        across_mm = (box.top + box.bottom) / 2 * self._mm_per_px
-        diameter_mm = 2 * math.sqrt(find.area_px / math.pi) * self._mm_per_px
-        return Sighting(self.reading.mm - past_middle_mm, across_mm, diameter_mm, find)
+    def _detect(self) -> list[Sighting]:
+        """A detector looks at the whole frame, so it runs only as often as views are wanted."""
+        travel_mm, workload = self._lookout.odometer.mm, self._workload
+        moved = (travel_mm - self._detected_at_mm) / self._layout.length_mm
+        for_more_views = moved >= 1 / (self._belt.views + 3) and workload.allows_another_view()
+        if not for_more_views and not (moved >= 1 / 4 and workload.allows_first_view()):
+            return []
+        with workload.looking():
+            sightings = self._lookout.detected(self._grader.detect(np.ascontiguousarray(self._lookout.strip)))
+        self._lookout.follow(sightings)
+        self._detected_at_mm = travel_mm
+        for track in self._tracker.tracks:
+            if track.visible and not track.done:
+                self._look(track)
+        return sightings
 
-    def _box(self, track: Track) -> Box:
-        scale = self._mm_per_px / self._belt.mm_per_px
-        return track.last.find.box.scaled(scale, scale)
+    def _look(self, track: Track) -> None:
+        sighting, lookout, crop = track.last, self._lookout, self._grader.card.crop
+        view = sighting.view
+        if view is None:
+            find = lookout.outline(sighting)
+            track.diameters_mm.append(lookout.diameter_mm(find.area_px))
+            if crop and not crop.masked:
+                find = Find(lookout.around(find.box, WHOLE_PHOTO_MARGIN))
+            view = self._grader.look(lookout.strip, find)
+        if abs(sighting.past_mm) < abs(track.past_mm(track.looked_at_mm)):  # nearest the middle so far
+            track.picture = lookout.picture(sighting.box)
+        track.views.append(view)
+        track.looked_at_mm = sighting.travel_mm
+        track.fruit = self._grader.decide(track.views, self._layout.in_frame(sighting.box))
 
-    def _grade(self, track: Track) -> Fruit:
-        return replace(self._grader.decide(track.views, self._box(track)), diameter_mm=track.last.diameter_mm)
+    def _wants_a_view(self, track: Track) -> bool:
+        """A fruit's views are spread over the way that it has left, so that they show different sides."""
+        to_take = self._belt.views - len(track.views)
+        if not track.visible or track.done or to_take <= 0:
+            return False
+        if not track.views:
+            return self._tracker.is_fruit(track)
+        since_mm = track.last.travel_mm - track.looked_at_mm
+        spacing_mm = max((since_mm + self._way_left_mm(track)) / (to_take + 0.5), 1)
+        return since_mm >= spacing_mm and bool(track.usual([track.last]))
 
-    def _close(self, track: Track) -> Sorted:
-        track.done = True
-        fruit = self._grade(track)
-        gate = choose_gate(fruit, None, self._gates, self._grader.thresholds.unsure)
-        return Sorted(Entry(fruit, track.picture, len(track.views)), gate, track.last.middle_mm)
+    def _is_due(self, track: Track) -> bool:
+        if track.views:
+            return self._way_left_mm(track) <= 0
+        # Too late for the nearest gate or not, it waits for a view: a later gate may be its own.
+        return track.past_mm(self._lookout.odometer.mm) > self._layout.length_mm / 2
 
+    def _way_left_mm(self, track: Track) -> float:
+        notice_s = NOTICE_S + self._frame_s + self._workload.lag_s
+        deadline_mm = self._handover.deadline_mm(track, self.reading.mm_s, notice_s)
+        return deadline_mm - track.past_mm(self._lookout.odometer.mm)
 
-def _pixels(rgb: np.ndarray, box: Box) -> np.ndarray:
-    return rgb[box.top : box.bottom, box.left : box.right].copy()
+    def _overlong(self, sightings: list[Sighting]) -> list[Sorted]:
+        """What is never wholly in view cannot be graded, and still belongs in the records."""
+        missed, length_mm = [], self._layout.length_mm
+        for long in (each for each in sightings if each.length_mm > 0.8 * length_mm and each.past_mm >= 0):
+            tracked = any(track.last.length_mm > 0.7 * length_mm for track in self._tracker.tracks)
+            if not tracked and long.travel_mm - self._overlong_at_mm > length_mm / 2:
+                missed.append(self._handover.miss(Track(long, [long]), TOO_LONG))
+            self._overlong_at_mm = long.travel_mm
+        return missed
+
+    def _undecided(self) -> list[Track]:
+        return [track for track in self._tracker.tracks if not track.done and self._tracker.is_fruit(track)]

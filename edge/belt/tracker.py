@@ -1,57 +1,156 @@
 """Following each fruit from frame to frame. In belt distance a fruit stands still, which makes that easy."""
 
 import math
+import statistics
+from bisect import bisect
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from edge.fruit import Box, Fruit
 from edge.model.decision import View
 from edge.vision.finder import Find
 
-LEAST_SIGHTINGS = 2
+REACH = 0.6  # of a fruit's diameter: how far from its last place it may turn up
+LEAST_SEEN = 0.35  # of the frames that should have shown it; anything less was a flicker
+MOST_SLIP = 0.6  # what falls behind the belt by more than this is not riding on it
+STEPS = 100  # places along the picture at which a track's course is noted
 
 
 @dataclass(frozen=True)
 class Sighting:
     """A fruit wholly in view."""
 
-    middle_mm: float  # what the odometer reads as its centre passes the picture's middle
+    travel_mm: float  # the odometer at the time
+    past_mm: float  # how far its centre is beyond the picture's middle
     across_mm: float
-    diameter_mm: float
-    find: Find
+    length_mm: float  # along the belt
+    diameter_mm: float  # of a circle with its area
+    box: Box  # in the strip
+    find: Find  # as its finder gave it
+    view: View | None = None  # a detector grades as it finds
+
+    @property
+    def middle_mm(self) -> float:
+        """What the odometer reads as its centre passes the picture's middle, if it does not slip."""
+        return self.travel_mm - self.past_mm
 
 
 @dataclass(eq=False)
 class Track:
     last: Sighting
+    course: list[Sighting]
     sightings: int = 1
     visible: bool = True
     done: bool = False  # sent on, and still followed so that it is not counted again
     views: list[View] = field(default_factory=list)
+    diameters_mm: list[float] = field(default_factory=list)  # traced at full size, with each view
     looked_at_mm: float = -math.inf
     picture: np.ndarray | None = None
+    fruit: Fruit | None = None  # its grade from the views so far
+
+    @property
+    def diameter_mm(self) -> float:
+        return statistics.median(self.diameters_mm or [each.diameter_mm for each in self.course])
+
+    def past_mm(self, travel_mm: float) -> float:
+        return travel_mm - self.last.middle_mm
+
+    def usual(self, sightings: Sequence[Sighting]) -> list[Sighting]:
+        """Without those in which it was merged with a neighbour, or partly lost against the belt."""
+        usual_mm = statistics.median(each.diameter_mm for each in self.course)
+        return [each for each in sightings if abs(each.diameter_mm / usual_mm - 1) < 0.15]
+
+
+@dataclass(frozen=True)
+class Course:
+    """A straight line through a fruit's sightings."""
+
+    travel_mm: float
+    past_mm: float
+    slip: float  # the share of the belt's travel that the fruit loses
+
+    def travel_at(self, past_mm: float) -> float:
+        """What the odometer will read when the fruit is this far beyond the picture's middle."""
+        return self.travel_mm + (past_mm - self.past_mm) / (1 - self.slip)
 
 
 class Tracker:
-    def __init__(self) -> None:
+    def __init__(self, length_mm: float) -> None:
         self.tracks: list[Track] = []
+        self._length_mm = length_mm
+        self._travel_mm = 0.0
+        self._frames_mm: deque[float] = deque(maxlen=3 * STEPS)  # the odometer at recent frames
+        self._slips: deque[float] = deque([0.0] * 3, maxlen=31)
 
-    def update(self, sightings: Sequence[Sighting]) -> None:
+    def update(self, sightings: Sequence[Sighting], travel_mm: float) -> None:
+        self._travel_mm = travel_mm
+        moved = not self._frames_mm or travel_mm - self._frames_mm[-1] >= self._length_mm / STEPS
+        if moved:
+            self._frames_mm.append(travel_mm)
+        self.tracks = [t for t in self.tracks if abs(t.past_mm(travel_mm)) < 2 * self._length_mm]
         for track in self.tracks:
             track.visible = False
-        for sighting in sightings:
-            free = [track for track in self.tracks if not track.visible]
-            nearest = min(free, key=lambda track: _gap_mm(track.last, sighting), default=None)
-            if nearest and _gap_mm(nearest.last, sighting) < 0.6 * sighting.diameter_mm:
-                nearest.last, nearest.visible = sighting, True
-                nearest.sightings += 1
-            else:
-                self.tracks.append(Track(sighting))
 
-    def forget_before(self, middle_mm: float) -> None:
-        self.tracks = [track for track in self.tracks if track.last.middle_mm >= middle_mm]
+        unclaimed = dict(enumerate(sightings))
+        for track, index in self._pairs(sightings):
+            if not track.visible and index in unclaimed:
+                track.last, track.visible = unclaimed.pop(index), True
+                track.sightings += 1
+                if moved and len(track.course) < STEPS:
+                    track.course.append(track.last)
+        self.tracks += [Track(sighting, [sighting]) for sighting in unclaimed.values()]
+
+    def is_fruit(self, track: Track) -> bool:
+        """Whether it was seen as often as a fruit would have been, and moved as one would."""
+        first, last = track.course[0], track.last
+        reach_mm = (self._length_mm - last.length_mm) / 2
+        chances = bisect(self._frames_mm, last.middle_mm + reach_mm) - bisect(
+            self._frames_mm, last.middle_mm - reach_mm
+        )
+        if len(track.course) < LEAST_SEEN * chances or track.sightings < min(2, chances):
+            return False
+        lost_mm = last.middle_mm - first.middle_mm
+        rides = lost_mm <= MOST_SLIP * (last.travel_mm - first.travel_mm) + 0.1 * last.diameter_mm
+        return rides and not any(_is_scrap_of(last, other.last) for other in self.tracks)
+
+    def close(self, track: Track) -> Course:
+        """Its own slip is believed as far as it stands out from its noise; the rest is the usual slip."""
+        track.done = True
+        usual = track.usual(track.course) or [track.last]
+        travel, middle = np.array([(each.travel_mm, each.middle_mm) for each in usual]).T
+        mean_travel, mean_middle = float(travel.mean()), float(middle.mean())
+        slip = statistics.median(self._slips)
+        if len(usual) >= 4 and np.ptp(travel) > self._length_mm / 5:
+            travel, middle = travel - mean_travel, middle - mean_middle
+            own = float(travel @ middle / (travel @ travel))
+            # A rolling fruit's outline sways, so that its sightings are not independent.
+            doubt = float(np.std(middle - own * travel) + 0.02 * track.diameter_mm) / float(np.ptp(travel))
+            self._slips.append(own)
+            slip += (own - slip) ** 3 / ((own - slip) ** 2 + (2 * doubt) ** 2)
+        return Course(mean_travel, mean_travel - mean_middle, min(slip, MOST_SLIP))
+
+    def _pairs(self, sightings: Sequence[Sighting]) -> list[tuple[Track, int]]:
+        """Tracks and the sightings that may continue them, closest first."""
+        if not sightings or not self.tracks:
+            return []
+        old, new = _places([track.last for track in self.tracks])[:, None], _places(sightings)
+        along, across = np.abs(old - new)[..., :2].transpose(2, 0, 1)
+        length, diameter = np.maximum(old, new)[..., 2:].transpose(2, 0, 1)
+        gaps = np.hypot(along / np.maximum(length, diameter), across / diameter)
+        near = np.argwhere(gaps < REACH)
+        return [(self.tracks[row], index) for row, index in near[gaps[gaps < REACH].argsort()].tolist()]
 
 
-def _gap_mm(a: Sighting, b: Sighting) -> float:
-    return math.hypot(a.middle_mm - b.middle_mm, a.across_mm - b.across_mm)
+def _is_scrap_of(small: Sighting, large: Sighting) -> bool:
+    reach_mm = REACH * large.diameter_mm
+    apart_mm = math.hypot(small.middle_mm - large.middle_mm, small.across_mm - large.across_mm)
+    return small.diameter_mm < reach_mm and apart_mm < reach_mm
+
+
+def _places(sightings: Sequence[Sighting]) -> np.ndarray:
+    return np.array(
+        [(each.middle_mm, each.across_mm, each.length_mm, each.diameter_mm) for each in sightings]
+    )

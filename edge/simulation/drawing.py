@@ -1,12 +1,22 @@
-"""Drawn fruit, which stand in where there are no photos."""
+"""Fruit to put on a simulated belt: drawn where there are no photos, or else cut from them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import cv2
 import numpy as np
 
+from edge.vision.photos import read_photo
+from edge.vision.plain import PlainFinder
+
 SKINS = {"unripe": (104, 160, 58), "turning": (226, 158, 48), "ripe": (192, 44, 36)}
+
+
+class Paintable(Protocol):
+    def paint(self, rgb: np.ndarray, x: float, y: float, diameter: float, turned: float = 0.0) -> None:
+        """Paint it onto a picture, centred on (x, y), having rolled by `turned` radians."""
 
 
 @dataclass(frozen=True)
@@ -14,22 +24,26 @@ class DrawnFruit:
     """A shaded, blotched ball whose skin turns as it rolls."""
 
     skin: np.ndarray  # a flat map of its surface
+    stretch: float = 1  # its width in the picture, as a multiple of its diameter
 
     @classmethod
-    def random(cls, colour: tuple[int, int, int], rng: np.random.Generator) -> "DrawnFruit":
+    def random(
+        cls, colour: tuple[int, int, int], rng: np.random.Generator, stretch: float = 1
+    ) -> "DrawnFruit":
         blotches = cv2.resize(rng.normal(0, 1, (4, 8)), (128, 64), interpolation=cv2.INTER_CUBIC)
         freckles = rng.normal(0, 3, (64, 128, 1))
-        return cls((rng.normal(colour, 7) + blotches[..., None] * (9, -9, 2) + freckles).astype(np.float32))
+        return cls(
+            (rng.normal(colour, 7) + blotches[..., None] * (9, -9, 2) + freckles).astype(np.float32), stretch
+        )
 
     def paint(self, rgb: np.ndarray, x: float, y: float, diameter: float, turned: float = 0.0) -> None:
-        """Paint it onto a picture, centred on (x, y), having rolled by `turned` radians."""
-        radius = diameter / 2
-        left, right = np.clip([x - radius - 1, x + radius + 2], 0, rgb.shape[1]).astype(int)
+        radius, reach = diameter / 2, self.stretch * diameter / 2
+        left, right = np.clip([x - reach - 1, x + reach + 2], 0, rgb.shape[1]).astype(int)
         top, bottom = np.clip([y - radius - 1, y + radius + 2], 0, rgb.shape[0]).astype(int)
         if left == right or top == bottom:
             return
         u, v = np.meshgrid(
-            (np.arange(left, right) + 0.5 - x) / radius, (np.arange(top, bottom) + 0.5 - y) / radius
+            (np.arange(left, right) + 0.5 - x) / reach, (np.arange(top, bottom) + 0.5 - y) / radius
         )
         depth = np.sqrt((1 - u * u - v * v).clip(0))
         longitude = (np.arctan2(u, depth) - turned) / (2 * np.pi) % 1
@@ -39,6 +53,38 @@ class DrawnFruit:
         cover = ((1 - np.hypot(u, v)) * radius + 0.5).clip(0, 1)[..., None]
         spot = rgb[top:bottom, left:right]
         spot[:] = (spot + cover * (colour - spot)).clip(0, 255)
+
+
+@dataclass(frozen=True)
+class PhotographedFruit:
+    """A real fruit, cut from photos that were taken on a plain background as it turned."""
+
+    sides: Sequence[np.ndarray]  # RGBA, each as tight as its fruit
+    first: int = 0
+
+    @classmethod
+    def read(cls, photos: Iterable[Path]) -> "PhotographedFruit":
+        sides = []
+        for path in photos:
+            rgb = read_photo(path).rgb
+            for find in (PlainFinder().find(rgb) or [])[:1]:
+                pixels = rgb[find.box.top : find.box.bottom, find.box.left : find.box.right]
+                alpha = cv2.resize(find.mask * np.uint8(255), pixels.shape[1::-1])
+                sides.append(np.dstack([pixels, cv2.erode(alpha, None, borderValue=0)]))
+        return cls(sides)
+
+    def random(self, rng: np.random.Generator) -> "PhotographedFruit":
+        return PhotographedFruit(self.sides, int(rng.integers(len(self.sides))))
+
+    def paint(self, rgb: np.ndarray, x: float, y: float, diameter: float, turned: float = 0.0) -> None:
+        side = self.sides[(self.first + round(2 * turned)) % len(self.sides)]
+        scale = diameter / (2 * np.sqrt(side[..., 3].sum() / 255 / np.pi))
+        rgba = cv2.resize(side, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        left, top = round(x - rgba.shape[1] / 2), round(y - rgba.shape[0] / 2)
+        rgba = rgba[max(-top, 0) :, max(-left, 0) :]
+        spot = rgb[max(top, 0) :, max(left, 0) :][: rgba.shape[0], : rgba.shape[1]]
+        shown = rgba[: spot.shape[0], : spot.shape[1]].astype(np.float32)
+        spot[:] = spot + shown[..., 3:] / 255 * (shown[..., :3] - spot)
 
 
 def draw_photos(folder: Path, per_class: int = 24, seed: int = 0) -> None:

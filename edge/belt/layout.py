@@ -1,0 +1,71 @@
+"""Where the belt lies in the camera's picture. Only this module knows which way it runs."""
+
+import math
+
+import numpy as np
+
+from edge.belt.settings import BeltSettings
+from edge.errors import RipelineError
+from edge.fruit import Box
+from edge.vision.crop import resize
+
+THUMBNAIL_PX = 160, 400  # along the belt, at least and at most
+SMALLEST_FRUIT_PX = 5  # in the thumbnail
+NARROWEST_PX = 16
+_QUARTER_TURNS = {"right": 0, "down": 1, "left": 2, "up": 3}
+
+
+class Layout:
+    """A "strip" is the part of a frame that lies between the belt's edges."""
+
+    def __init__(self, belt: BeltSettings, frame_shape: tuple[int, ...]) -> None:
+        self.frame_shape, self.mm_per_px, self._lanes = frame_shape, belt.mm_per_px, belt.lanes
+        self._turns = _QUARTER_TURNS[belt.direction]
+        self._vertical = belt.direction in ("up", "down")
+        self._forward = 1 if belt.direction in ("right", "down") else -1
+
+        length, breadth = frame_shape[:2] if self._vertical else frame_shape[1::-1]
+        self._near, self._far = belt.edges_px or (0, breadth)
+        if self._far > breadth or min(length, self._far - self._near) < NARROWEST_PX:
+            raise RipelineError(
+                f"the picture is {breadth} px across the belt, and [belt] edges_px asks for {self._near} to "
+                f"{self._far}; keep them inside it, and at least {NARROWEST_PX} px apart"
+            )
+        self.length_mm, self.width_mm = length * belt.mm_per_px, (self._far - self._near) * belt.mm_per_px
+
+        wanted = np.clip(SMALLEST_FRUIT_PX * self.length_mm / belt.smallest_mm, *THUMBNAIL_PX)
+        along = min(length, round(wanted))
+        across = max(NARROWEST_PX, round((self._far - self._near) * along / length))
+        self._thumbnail_wh = (across, along) if self._vertical else (along, across)
+        self.mm_per_thumbnail_px = self.length_mm / along
+
+    def strip(self, rgb: np.ndarray) -> np.ndarray:
+        return rgb[:, self._near : self._far] if self._vertical else rgb[self._near : self._far]
+
+    def thumbnail(self, strip: np.ndarray) -> np.ndarray:
+        return resize(strip, *self._thumbnail_wh)
+
+    def running_right(self, image: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(np.rot90(image, self._turns))
+
+    def as_filmed(self, image: np.ndarray) -> np.ndarray:
+        """Undoes `running_right`."""
+        return np.ascontiguousarray(np.rot90(image, -self._turns))
+
+    def in_frame(self, box: Box) -> Box:
+        """From the strip's pixels to the frame's."""
+        x, y = (self._near, 0) if self._vertical else (0, self._near)
+        return Box(box.left + x, box.top + y, box.right + x, box.bottom + y)
+
+    def ends_mm(self, box: Box) -> tuple[float, float]:
+        """How far past the picture's middle the back and the front of a box in the strip are."""
+        first, second = self.place_mm(box.left, box.top)[0], self.place_mm(box.right, box.bottom)[0]
+        return min(first, second), max(first, second)
+
+    def place_mm(self, x: float, y: float) -> tuple[float, float]:
+        """How far a point of the strip is past the picture's middle, and from the belt's first edge."""
+        along, across = (y, x) if self._vertical else (x, y)
+        return self._forward * (along * self.mm_per_px - self.length_mm / 2), across * self.mm_per_px
+
+    def lane(self, across_mm: float) -> int:
+        return min(self._lanes, max(1, math.ceil(across_mm / self.width_mm * self._lanes)))
