@@ -1,31 +1,75 @@
 """Features from a network that was trained on other pictures, and is left as it is."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from edge.errors import FileError
 from export.features.mobilenet import HUB_NAME, MobileNet
 from export.features.region import Columns, Region
 from export.features.weights import read_weights
-from export.graphs.ops import Var, floats, op, reshape, shape_of, total
+from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, total
 
-STAGES = (
-    *(f"blocks.{block}.inner" for block in ("0.0", "1.0", "1.1", "2.0", "2.2", "3.1", "4.0")),
-    "blocks.5.0",
-)
-
-
-def mobilenet(region: Region, stages: Sequence[str] = STAGES, weights: Path | None = None) -> Columns:
-    """MobileNetV3-Small's maps at several depths, each averaged over the fruit."""
-    maps = dict(MobileNet(read_weights(HUB_NAME, weights)).maps(region.rgb, region.mask))
-    pooled = [_mean_over_fruit(maps[stage], region.mask) for stage in stages]
-    names = [f"{stage} #{channel}" for stage in stages for channel in range(shape_of(maps[stage])[1])]
-    return Columns(op.concat(pooled, axis=1), names)
+SURFACE = ("blocks.0.0.inner", "blocks.1.0.inner", "blocks.1.1.inner", "blocks.2.0.inner")
+PARTS = ("blocks.2.2.inner", "blocks.3.1.inner", "blocks.4.0.inner")
+AVERAGED = (*SURFACE, *PARTS, "blocks.5.0")
+PAIRED = ("blocks.0.0", "blocks.1.1", "blocks.2.2")
+CENTRE_SPREAD = 0.25  # of the crop's side
 
 
-def _mean_over_fruit(maps: Var, mask: Var) -> Var:
+def mobilenet(region: Region, weights: Path | None = None) -> Columns:
+    """MobileNetV3-Small's maps at several depths: their means over the fruit, and how they vary together.
+
+    Early maps hold colour and surface, which tell ripeness and variety apart better than the last map's
+    ImageNet objects do.
+    """
+    try:
+        maps = dict(MobileNet(read_weights(HUB_NAME, weights)).maps(region.rgb, region.mask))
+    except KeyError as error:
+        raise FileError(
+            weights or HUB_NAME, f"these are not the weights of {HUB_NAME}; give those"
+        ) from error
+    covers = _covers(region.mask)
+    values, names = [], []
+    for stage in AVERAGED:
+        patches, channels, side, _ = shape_of(maps[stage])
+        mean = op.matmul(reshape(maps[stage], patches, channels, -1), _as_weights(covers[side]))
+        values.append(reshape(mean, patches, channels))
+        names += [f"{stage} #{channel}" for channel in range(channels)]
+    for stage in PAIRED:
+        _, channels, side, _ = shape_of(maps[stage])
+        values.append(_covariances(maps[stage], covers[side]))
+        names += [f"{stage} #{a} with #{b}" for a, b in zip(*np.triu_indices(channels), strict=True)]
+    return Columns(op.concat(values, axis=1), names)
+
+
+def _covers(mask: Var) -> dict[int, Var]:
+    """How much of each cell is fruit, by the height of the maps at each depth."""
+    covers = {}
+    for _ in range(5):
+        mask = op.average_pool(mask, kernel_shape=[2, 2], strides=[2, 2], ceil_mode=1)
+        covers[shape_of(mask)[2]] = mask
+    return covers
+
+
+def _as_weights(cover: Var) -> Var:
+    """Patches x cells x 1, summing to 1."""
+    cells = reshape(cover, shape_of(cover)[0], -1, 1)
+    return op.div(cells, op.max([total(cells, [1], keep=True), floats(1e-6)]))
+
+
+def _covariances(maps: Var, cover: Var) -> Var:
+    """Signed roots of the channels' covariances. The middle counts most, since that is where people aim."""
     patches, channels, height, width = shape_of(maps)
-    cover = op.resize(mask, None, None, op.const([patches, 1, height, width]), mode="linear")
-    cover = op.div(cover, op.max([total(cover, [2, 3], keep=True), floats(1e-6)]))
-    return reshape(
-        op.matmul(reshape(maps, patches, channels, -1), reshape(cover, patches, -1, 1)), patches, channels
+    down, across = (
+        np.exp(-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / CENTRE_SPREAD) ** 2) for n in (height, width)
     )
+    weights = _as_weights(op.mul(cover, floats(np.outer(down, across))))
+    cells = reshape(maps, patches, channels, -1)
+    centred = op.sub(cells, op.matmul(cells, weights))
+    weighted = op.mul(centred, reshape(weights, patches, 1, -1))
+    matrix = reshape(op.matmul(weighted, op.transpose(centred, perm=[0, 2, 1])), patches, -1)
+    upper = op.gather(
+        matrix, ints(np.ravel_multi_index(np.triu_indices(channels), (channels, channels))), axis=1
+    )
+    return op.div(upper, op.sqrt(op.add(op.abs(upper), floats(1e-4))))

@@ -9,7 +9,7 @@ from scipy.special import log_softmax, softmax
 from export.graphs.ops import Var, floats, op
 
 FLOOR = 1e-4  # under which a classifier's probabilities say nothing more
-WANTED_ERROR = 0.02  # among fruit that is not unsure
+WANTED_ERROR = 0.05  # among fruit that is not unsure
 MOST_UNSURE = 0.15
 LEAST_SURE = 0.5
 
