@@ -9,17 +9,13 @@ from edge.commands._options import PATH, station_argument
 @station_argument
 @click.option("--pin-log", type=PATH, help="Write every change of an output to this CSV file.")
 def command(station_file: Path, pin_log: Path | None) -> None:
-    """Run a station until its video ends or it is stopped.
+    """Run a station until its recording ends or it is stopped.
 
     Example: ripeline run station.toml --pin-log pins.csv
     """
-    import signal
-
     from edge.records.summary import print_summary
     from edge.station.config import read_station
     from edge.station.run import run_station
 
     station = read_station(station_file)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
-    run = run_station(station, pin_log)
-    print_summary(station.records, run)
+    print_summary(station.records, run_station(station, pin_log))

@@ -1,62 +1,62 @@
 """When each gate opens and shuts. There is no clock here, so tests can step through any timing."""
 
 import math
+from collections.abc import Callable
 
-from edge.hardware.messages import FirstFrame, Order, Outcome, Pulse, Reading, Switch
-from edge.hardware.pins import Pins
+from edge.hardware.messages import Outcome, Pulse, Reading
 
 STALE_S = 0.3  # with no newer reading than this, where the belt has got to is a guess
+LONGEST_OPEN_S = 5.0  # however closely fruit follow each other; coils are not rated for more
 
 
 class Gatekeeper:
-    def __init__(self, pins: Pins) -> None:
-        self._pins = pins
-        self._reading = Reading(-math.inf, 0.0, 0.0)
+    def __init__(self, set_pin: Callable[[int, float, float], None]) -> None:
+        """`set_pin` takes a pin, its level, and the time."""
+        self.reading = Reading(-math.inf, 0.0, 0.0)
+        self._set_pin = set_pin
         self._pending: list[Pulse] = []
-        self._shut_at: dict[int, float] = {}
-        self._first_frame = math.inf
+        self._open: dict[int, tuple[float, float]] = {}  # since when, and until when
 
-    def obey(self, order: Order, now: float) -> None:
-        match order:
-            case Reading():
-                self._reading = order
-            case Pulse():
-                self._pending.append(order)
-            case Switch(pin, level):
-                self._set(pin, level, now)
-            case FirstFrame(seconds):
-                self._first_frame = seconds
+    def expect(self, pulse: Pulse) -> None:
+        self._pending.append(pulse)
 
     def advance(self, now: float) -> list[Outcome]:
         """Do all that is due. A gate that would be late stays shut."""
-        for pin in [pin for pin, seconds in self._shut_at.items() if seconds <= now]:
-            del self._shut_at[pin]
-            self._set(pin, 0, now)
-
-        outcomes = []
-        for pulse in [pulse for pulse in self._pending if self._due(pulse) <= now]:
+        for pin in [pin for pin, (_, until) in self._open.items() if until <= now]:
+            self._shut(pin, now)
+        due = [pulse for pulse in self._pending if self._due(pulse) <= now]
+        for pulse in due:
             self._pending.remove(pulse)
-            late_mm = self._reading.mm_at(now + pulse.lead_s) - pulse.at_mm
-            fired = late_mm <= pulse.tolerance_mm and now - self._reading.seconds <= STALE_S
-            if fired:
-                self._set(pulse.pin, 1, now)
-                self._shut_at[pulse.pin] = now + pulse.length_s
-            outcomes.append(Outcome(pulse.fruit_id, fired))
-        return outcomes
+        return [Outcome(pulse.fruit_id, self._fire(pulse, now)) for pulse in due]
 
     def next_due(self) -> float:
-        return min([*map(self._due, self._pending), *self._shut_at.values()], default=math.inf)
+        shutting = (until for _, until in self._open.values())
+        return min([*map(self._due, self._pending), *shutting], default=math.inf)
 
-    def close(self, now: float) -> list[Outcome]:
-        """Everything off. Fruit still on its way is missed."""
-        self._pins.close(max(0.0, now - self._first_frame))
-        return [Outcome(pulse.fruit_id, fired=False) for pulse in self._pending]
+    def cancel(self, now: float) -> list[Outcome]:
+        """Shut every gate. Fruit still on its way is missed."""
+        for pin in list(self._open):
+            self._shut(pin, now)
+        missed, self._pending = self._pending, []
+        return [Outcome(pulse.fruit_id, fired=False) for pulse in missed]
+
+    def _fire(self, pulse: Pulse, now: float) -> bool:
+        since, until = self._open.get(pulse.pin, (now, now))[0], now + pulse.length_s
+        late_mm = self.reading.mm_at(now + pulse.lead_s) - pulse.at_mm
+        overheld = since < now and until - since > LONGEST_OPEN_S
+        if late_mm > pulse.tolerance_mm or now - self.reading.seconds > STALE_S or overheld:
+            return False
+        self._set_pin(pulse.pin, 0, now)  # each fruit gets an edge of its own, too brief for a coil to feel
+        self._set_pin(pulse.pin, 1, now)
+        self._open[pulse.pin] = since, until
+        return True
+
+    def _shut(self, pin: int, now: float) -> None:
+        del self._open[pin]
+        self._set_pin(pin, 0, now)
 
     def _due(self, pulse: Pulse) -> float:
-        reading = self._reading
+        reading = self.reading
         if reading.mm_s <= 0:
             return math.inf
         return reading.seconds + (pulse.at_mm - reading.mm) / reading.mm_s - pulse.lead_s
-
-    def _set(self, pin: int, level: float, now: float) -> None:
-        self._pins.set(pin, level, max(0.0, now - self._first_frame))

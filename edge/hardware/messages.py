@@ -1,6 +1,10 @@
-"""What a station and the keeper of its outputs say to each other."""
+"""What a station and the controller of its pins say to each other."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
+
+Stopped = Literal["open", "latched"]  # the stop circuit is open, or has been and awaits its reset
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,12 @@ class Pulse:
 
 @dataclass(frozen=True)
 class Switch:
+    """Set an output, replacing any switching still to come on its pin."""
+
     pin: int
     level: float
+    for_s: float = math.inf
+    times: int = 1  # with as long off in between
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,28 @@ class FirstFrame:
 
 
 @dataclass(frozen=True)
+class Heartbeat:
+    """Gates work only while healthy ones keep coming. Each is answered with a `Status`."""
+
+    healthy: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    stopped: Stopped | None = None
+    encoder: Reading | None = None
+
+
+@dataclass(frozen=True)
 class Outcome:
     fruit_id: int
     fired: bool
 
 
-Order = Reading | Pulse | Switch | FirstFrame
+@dataclass(frozen=True)
+class Press:
+    long: bool
+
+
+Order = Reading | Pulse | Switch | FirstFrame | Heartbeat
+Report = Status | Outcome | Press

@@ -1,4 +1,4 @@
-"""The process that owns the outputs.
+"""The process that owns the pins.
 
 Beside busy vision code a timer in the same interpreter wakes milliseconds late, and a crash there
 would leave a coil on. This process does nothing else, and makes all safe when its pipe closes.
@@ -7,95 +7,147 @@ would leave a coil on. This process does nothing else, and makes all safe when i
 import multiprocessing
 import signal
 import time
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, Protocol
+from typing import Protocol
 
 from edge.errors import RipelineError
-from edge.hardware.gatekeeper import Gatekeeper
-from edge.hardware.messages import Order, Outcome
-from edge.hardware.pins import Pins
+from edge.hardware.controller import Controller
+from edge.hardware.messages import Heartbeat, Order, Report, Status
+from edge.hardware.safe import make_safe
+from edge.hardware.wiring import PinPlan
 
 POLL_RESOLUTION_S = 0.001
+ANSWER_S = 2.5  # any longer, and unread orders could fill the pipe and block the station too
+EXIT_S = 5.0
+DIED = "the process that drives the outputs stopped or hung; start the station again"
+
+
+def ending_signals() -> list[signal.Signals]:
+    """A closed terminal ends a station too, unless it runs under nohup."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
 
 
 class Outputs(Protocol):
     def send(self, order: Order) -> None: ...
 
-    def outcomes(self) -> list[Outcome]:
-        """What became of pulses since the last call."""
+    def reports(self, wait_s: float = 0) -> list[Report]:
+        """What has happened since the last call. With nothing to tell yet, it waits this long."""
 
-    def close(self) -> list[Outcome]:
-        """Make everything safe, and return the last outcomes."""
+    def close(self) -> list[Report]:
+        """Make everything safe, and return the last reports. A second call does nothing."""
+
+
+class NoOutputs:
+    """For a station with nothing wired to it, which then runs on any computer."""
+
+    def send(self, order: Order) -> None:
+        pass
+
+    def reports(self, wait_s: float = 0) -> list[Report]:
+        time.sleep(wait_s)
+        return []
+
+    def close(self) -> list[Report]:
+        return []
 
 
 class OutputProcess:
-    def __init__(self, claim_pins: Callable[[], Pins]) -> None:
+    def __init__(self, plan: PinPlan) -> None:
         context = multiprocessing.get_context("spawn")
+        self._plan = plan
+        self._asked: float | None = None  # when the oldest unanswered heartbeat was sent
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, claim_pins), daemon=True)
+        self._process = context.Process(target=_serve, args=(far_end, plan), daemon=True)
         self._process.start()
         far_end.close()
-        if problem := self._receive():
+        try:
+            problem = self._pipe.recv()
+        except (EOFError, OSError):
+            problem = DIED
+        if problem:
+            self._process.join()
             raise RipelineError(problem)
 
     def send(self, order: Order) -> None:
-        with suppress(OSError):  # `outcomes` reports a dead process
+        if isinstance(order, Heartbeat) and self._asked is None:
+            self._asked = time.monotonic()
+        with suppress(OSError):  # `reports` tells of a dead process
             self._pipe.send(order)
 
-    def outcomes(self) -> list[Outcome]:
-        outcomes = []
-        while self._pipe.poll():
-            outcomes.append(self._receive())
-        return outcomes
+    def reports(self, wait_s: float = 0) -> list[Report]:
+        reports: list[Report] = []
+        looked = time.monotonic()
+        try:
+            while self._pipe.poll(0 if reports else wait_s):
+                reports.append(self._pipe.recv())
+        except (EOFError, OSError) as error:
+            if not reports:
+                raise RipelineError(DIED) from error
+        if any(isinstance(report, Status) for report in reports):
+            self._asked = None
+        elif self._asked is not None and looked - self._asked > ANSWER_S:
+            self._process.kill()
+        return reports
 
-    def close(self) -> list[Outcome]:
-        outcomes = []
+    def close(self) -> list[Report]:
+        reports: list[Report] = []
+        if self._pipe.closed:
+            return reports
         with suppress(OSError):
             self._pipe.send(None)
         with suppress(EOFError, OSError):
-            while True:
-                outcomes.append(self._pipe.recv())
-        self._process.join()
-        return outcomes
-
-    def _receive(self) -> Any:
-        try:
-            return self._pipe.recv()
-        except (EOFError, OSError) as error:
-            raise RipelineError(
-                "the process that drives the outputs has stopped; start the station again"
-            ) from error
+            while self._pipe.poll(EXIT_S):
+                reports.append(self._pipe.recv())
+        self._pipe.close()
+        self._process.join(EXIT_S)
+        if self._process.exitcode != 0:
+            self._process.kill()
+            self._process.join()
+            make_safe(self._plan)
+        return reports
 
 
-def _serve(pipe: Connection, claim_pins: Callable[[], Pins]) -> None:
+def start_process(plan: PinPlan) -> Outputs:
+    return OutputProcess(plan) if plan.wiring or plan.log else NoOutputs()
+
+
+def _serve(pipe: Connection, plan: PinPlan) -> None:
+    told_to_end: list[int] = []  # a flag and not an exception, which could land between a pin and its timer
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the station too, which then stops us
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in ending_signals():
+        signal.signal(number, lambda number, _: told_to_end.append(number))
     try:
-        keeper = Gatekeeper(claim_pins())
+        controller = Controller.open(plan)
     except (RipelineError, OSError) as error:
-        pipe.send(str(error))
+        pipe.send(f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error))
         return
-    with suppress(EOFError, OSError, KeyboardInterrupt):
+
+    # A station that has hung reads nothing, and a send that blocked here would leave a gate open.
+    with ThreadPoolExecutor(1) as messenger, suppress(EOFError, ConnectionError):
         try:
             pipe.send(None)
-            _keep(pipe, keeper)
+            while not told_to_end and _take_orders(pipe, controller):
+                for report in controller.advance(time.monotonic()):
+                    messenger.submit(pipe.send, report)
         finally:
-            for outcome in keeper.close(time.monotonic()):
-                pipe.send(outcome)
+            for report in controller.close(time.monotonic()):
+                messenger.submit(pipe.send, report)
 
 
-def _keep(pipe: Connection, keeper: Gatekeeper) -> None:
-    while True:
-        wait = min(keeper.next_due() - time.monotonic(), 1.0)
-        if wait < 2 * POLL_RESOLUTION_S:
-            time.sleep(max(wait, 0.0))
-        else:
-            pipe.poll(wait - 2 * POLL_RESOLUTION_S)
-        while pipe.poll():
-            if (order := pipe.recv()) is None:
-                return
-            keeper.obey(order, time.monotonic())
-        for outcome in keeper.advance(time.monotonic()):
-            pipe.send(outcome)
+def _take_orders(pipe: Connection, controller: Controller) -> bool:
+    """Wait until there is something to do. False when it is time to end."""
+    now = time.monotonic()
+    wait = controller.next_due(now) - now
+    if wait < 2 * POLL_RESOLUTION_S:
+        time.sleep(max(wait, 0.0))
+        wait = 0
+    ready = pipe.poll(max(0.0, min(wait - 2 * POLL_RESOLUTION_S, controller.longest_wait_s)))
+    while ready:
+        if (order := pipe.recv()) is None:
+            return False
+        controller.obey(order, time.monotonic())
+        ready = pipe.poll()
+    return True

@@ -1,6 +1,7 @@
 """What is connected to which pin. Plain values, so that the process that owns the pins stays small."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 SERVO_HZ = 50
 
@@ -29,6 +30,7 @@ class Wiring:
     outputs: tuple[Output, ...] = ()
     running: int | None = None  # which of the outputs shows that the station is sorting
     button: int | None = None
+    shutdown_s: float = 4  # a press of the button this long is a long one
     stop: int | None = None
     reset: int | None = None
     encoder: tuple[int, ...] = ()
@@ -40,3 +42,13 @@ class Wiring:
 
     def __bool__(self) -> bool:
         return bool(self.outputs or self.inputs)
+
+
+@dataclass(frozen=True)
+class PinPlan:
+    """All that it takes to claim a station's pins."""
+
+    wiring: Wiring
+    simulated: bool
+    records: Path
+    log: Path | None = None

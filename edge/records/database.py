@@ -1,6 +1,8 @@
-"""The records folder: its database, its schema, and where crops lie. The page imports this, so it is light."""
+"""The records' database, its schema, and where crops lie. The page imports this, so it stays light."""
 
 import sqlite3
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from edge.errors import FileError
@@ -59,22 +61,43 @@ def crop_path(folder: Path, fruit_id: int) -> Path:
 
 def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
     path = folder / FILE_NAME
-    if create:
-        folder.mkdir(parents=True, exist_ok=True)
-    elif not path.exists():
+    if not create and not path.exists():
         raise FileError(path, "there are no records yet; `ripeline run` makes them")
+    return open_versioned(path, MIGRATIONS)
+
+
+def open_versioned(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+    """Open or make a database, and bring its schema up to date. Several processes may do so at once."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        database = sqlite3.connect(path, check_same_thread=False)
-        version = database.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(MIGRATIONS):
-            raise FileError(path, f"these records are in a newer format ({version}); upgrade Ripeline")
-        database.execute("PRAGMA journal_mode = WAL")  # readers never hold up the station
-        database.execute("PRAGMA synchronous = FULL")
-        for number, step in enumerate(MIGRATIONS[version:], version + 1):
-            database.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")
+        with ExitStack() as on_failure:
+            database = sqlite3.connect(path.resolve().as_uri(), uri=True, check_same_thread=False)
+            on_failure.callback(database.close)
+            if (version := _version(database)) > len(migrations):
+                raise FileError(path, f"these records are in a newer format ({version}); upgrade Ripeline")
+            database.execute("PRAGMA journal_mode = WAL")  # readers never hold up the station
+            database.execute("PRAGMA synchronous = FULL")
+            for number, step in enumerate(migrations[version:], version + 1):
+                _migrate(database, number, step)
+            on_failure.pop_all()
     except sqlite3.OperationalError as error:
         raise FileError(path, f"it cannot be opened ({error}); check the disk and its permissions") from error
     except sqlite3.DatabaseError as error:
-        database.close()
-        raise DamagedRecordsError(path, f"it is damaged ({error}); `ripeline run` sets it aside") from error
+        raise DamagedRecordsError(path, f"it is damaged ({error}); move it aside") from error
     return database
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _migrate(database: sqlite3.Connection, number: int, step: str) -> None:
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        if _version(database) < number:  # another process may just have done it
+            statement = ""
+            for piece in f"{step}\n; PRAGMA user_version = {number}".split(";"):
+                statement += f"{piece};"
+                if sqlite3.complete_statement(statement):  # `executescript` would let go of the lock
+                    database.execute(statement)
+                    statement = ""

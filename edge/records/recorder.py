@@ -1,16 +1,33 @@
-"""Writing down each fruit, and what became of it."""
+"""Writing down each fruit, and what became of it, without ever making the station wait."""
 
 import json
+import math
+import sqlite3
+import threading
 import time
+from collections import deque
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from edge.errors import FileError
 from edge.fruit import Fruit
-from edge.records.database import connect
+from edge.records.calendar import Calendar
+from edge.records.crops import WAITING, CropStore
+from edge.records.database import FILE_NAME
+from edge.records.folder import open_for_writing, set_aside
+from edge.records.settings import CropSettings
 
 if TYPE_CHECKING:
     import numpy as np
+
+T = TypeVar("T")
+
+BATCH_S = 0.25  # how long a change that no gate is waiting for may wait for company
+STALLED_S = 30.0
+_SETTLE = "UPDATE fruit SET outcome = :outcome WHERE id = :id"
 
 
 @dataclass(frozen=True)
@@ -22,45 +39,164 @@ class Entry:
     views: int = 1  # 0: there was no time to look at it
     lane: int | None = None
     touching: bool = False  # so close to another that no gate can part them
+    sensors: Mapping[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class _Change:
+    statement: str
+    row: dict[str, Any]
+    picture: "np.ndarray | None" = None
 
 
 class Recorder:
-    def __init__(self, folder: Path, model_id: str) -> None:
-        self._database = connect(folder, create=True)
-        with self._database:
-            cursor = self._database.execute("INSERT INTO run (started, model) VALUES (?, ?)", (time.time(), model_id))
-        self.run = cursor.lastrowid or 0
+    """A thread commits the changes. A fruit is on disk once its id is at most `committed`."""
 
-    def add(self, entry: Entry, gate: int | None) -> int:
-        """Returns the row's id once it is on disk."""
-        fruit = entry.fruit
+    def __init__(
+        self,
+        folder: Path,
+        model_id: str,
+        card: Mapping[str, Any] | None = None,
+        crops: CropSettings | None = None,
+    ) -> None:
+        self._folder, self.calendar = folder, Calendar(folder)
+        self._crops = CropStore(folder, crops or CropSettings())
+        self._database = self._with_room(lambda: open_for_writing(folder))
+        self.run, self.committed = self._with_room(lambda: self._begin_run(model_id, card or {}))
+        self.next_id = self.committed + 1
+
+        self._changes: deque[_Change] = deque()
+        self._queued = self._written = 0
+        self._writing_since: float | None = None
+        self._failure: Exception | None = None
+        self._closing = False
+        self._hurry, self._progress = threading.Event(), threading.Condition()
+        self._thread = threading.Thread(target=self._work, name="records", daemon=True)
+        self._crops.start()
+        self._thread.start()
+
+    def add(self, entry: Entry, gate: int | None, shot: int | None = None, calibrated: bool = False) -> int:
+        """Returns the fruit's id."""
+        fruit, fruit_id = entry.fruit, self.next_id
+        self.next_id += 1
         row = {
+            "id": fruit_id,
             "run": self.run,
-            "time": time.time(),
+            "time": self.calendar.now(),
+            "clock_set": self.calendar.is_set,
             "label": fruit.label,
-            "confidence": fruit.confidence,
+            "confidence": _number(fruit.confidence),
             "status": fruit.status,
-            "probabilities": json.dumps(
-                {name: round(share, 4) for name, share in fruit.probabilities.items()}
-            ),
-            "ripeness": fruit.ripeness,
-            "value": fruit.value,
-            "diameter_mm": fruit.diameter_mm,
-            "lane": entry.lane,
+            "probabilities": _json({name: round(_number(p), 4) for name, p in fruit.probabilities.items()}),
+            "advice": fruit.advice,
+            "ripeness": fruit.ripeness and float(fruit.ripeness),
+            "value": fruit.value and float(fruit.value),
+            "diameter_mm": fruit.diameter_mm and float(fruit.diameter_mm),
+            "sensors": _json(entry.sensors) if entry.sensors else None,
+            "lane": entry.lane and int(entry.lane),
+            "shot": shot,
             "views": entry.views,
-            "touching": entry.touching,
+            "touching": bool(entry.touching),
+            "calibrated": calibrated,
             "gate": gate,
             "outcome": "missed" if not entry.views else "passed" if gate is None else "due",
         }
-        with self._database:
-            statement = f"INSERT INTO fruit ({', '.join(row)}) VALUES (:{', :'.join(row)})"
-            return self._database.execute(statement, row).lastrowid or 0
+        statement = f"INSERT INTO fruit ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+        self._queue(_Change(statement, row, entry.picture if len(self._changes) < 2 * WAITING else None))
+        if gate is not None:
+            self._hurry.set()
+        return fruit_id
 
     def settle(self, fruit_id: int, fired: bool) -> None:
-        with self._database:
-            self._database.execute(
-                "UPDATE fruit SET outcome = ? WHERE id = ?", ("fired" if fired else "missed", fruit_id)
-            )
+        self._queue(_Change(_SETTLE, {"id": fruit_id, "outcome": "fired" if fired else "missed"}))
+
+    def check(self) -> float:
+        """Raises if rows can no longer be written. Returns the seconds spent on the current write."""
+        if self._failure:
+            raise self._failure
+        since = self._writing_since
+        busy_s = 0.0 if since is None else time.monotonic() - since
+        if busy_s > STALLED_S:
+            raise FileError(self._folder, "the disk has stopped taking records; check or replace it")
+        return busy_s
+
+    def flush(self) -> None:
+        """Wait until all that has been queued is on disk."""
+        if self._written < self._queued:
+            self._hurry.set()
+            with self._progress:
+                self._progress.wait_for(lambda: self._written == self._queued or self._failure, STALLED_S)
+            self.check()
+            self._crops.flush()
 
     def close(self) -> None:
-        self._database.close()
+        self._closing = True
+        self._hurry.set()
+        self._thread.join(STALLED_S)
+        if not self._thread.is_alive():
+            self._crops.close()
+            self._database.close()
+        if self._failure and type(self._failure.__cause__) is sqlite3.DatabaseError:
+            set_aside(self._folder)  # damage that the check at the start did not reach
+        self.check()
+
+    def _queue(self, change: _Change) -> None:
+        self._queued += 1
+        self._changes.append(change)
+
+    def _begin_run(self, model_id: str, card: Mapping[str, Any]) -> tuple[int, int]:
+        self._database.execute("PRAGMA wal_autocheckpoint = 250")  # short, since gates wait behind them
+        self._database.execute("PRAGMA journal_size_limit = 4000000")
+        with self._database as database:
+            database.execute("UPDATE fruit SET outcome = 'interrupted' WHERE outcome = 'due'")
+            values = self.calendar.now(), model_id, _json(card)
+            run = database.execute("INSERT INTO run (started, model, card) VALUES (?, ?, ?)", values)
+            return run.lastrowid or 0, database.execute("SELECT max(id) FROM fruit").fetchone()[0] or 0
+
+    def _work(self) -> None:
+        while not self._failure and (self._changes or not self._closing):
+            self._hurry.wait(BATCH_S)
+            self._hurry.clear()
+            if not (batch := [self._changes.popleft() for _ in range(len(self._changes))]):
+                continue
+            self._writing_since = time.monotonic()
+            try:
+                self._with_room(partial(self._commit, batch))
+            except Exception as error:  # `check` raises it in the station's own thread
+                self._failure = error
+            self._writing_since = None
+            with self._progress:
+                self._progress.notify_all()
+
+    def _commit(self, batch: list[_Change]) -> None:
+        with self._database as database:
+            for change in batch:
+                database.execute(change.statement, change.row)
+        self.committed = max(self.committed, *(change.row["id"] for change in batch))
+        for change in batch:
+            if change.picture is not None:
+                self._crops.keep(change.row["id"], change.picture)
+        self._written += len(batch)
+
+    def _with_room(self, write: Callable[[], T]) -> T:
+        """When space runs short, crops go first."""
+        try:
+            return write()
+        except (sqlite3.DatabaseError, FileError) as error:
+            if self._crops.make_room():
+                return self._with_room(write)
+            if isinstance(error, FileError):
+                raise
+            cause = f"a row cannot be written ({error}), so the station has stopped"
+            raise FileError(
+                self._folder / FILE_NAME, f"{cause}; free some space, or check the disk"
+            ) from error
+
+
+def _json(fields: Mapping[str, Any]) -> str:
+    return json.dumps(dict(fields), ensure_ascii=False)
+
+
+def _number(share: float) -> float:
+    """SQLite would store NaN as NULL, and JSON has no word for it."""
+    return float(share) if math.isfinite(share) else 0.0

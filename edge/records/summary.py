@@ -1,6 +1,8 @@
 """Reading the records back, for people and for spreadsheets."""
 
-from contextlib import closing
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -8,34 +10,59 @@ from typing import TextIO
 from rich.console import Console
 from rich.table import Column, Table
 
-from edge.records.database import connect
+from edge.errors import FileError
+from edge.records.database import FILE_NAME, connect
 from edge.spreadsheet import write_rows
 
 _ROWS = """
     SELECT fruit.id, strftime('%Y-%m-%dT%H:%M:%fZ', time, 'unixepoch') AS time, clock_set, label,
-           round(confidence, 4) AS confidence, status, round(ripeness, 3) AS ripeness, value,
-           round(diameter_mm, 1) AS diameter_mm, lane, views, touching, gate, outcome, model, probabilities
+           round(confidence, 4) AS confidence, status, advice, round(ripeness, 3) AS ripeness, value,
+           round(diameter_mm, 1) AS diameter_mm, lane, shot, views, touching, gate, outcome,
+           run, model, sensors, probabilities
     FROM fruit JOIN run ON run.id = fruit.run ORDER BY fruit.id
 """
 _COUNTS = """
-    SELECT CASE status WHEN 'ok' THEN label ELSE status END AS grade,
-           count(*), sum(outcome = 'fired'), sum(outcome = 'missed')
-    FROM fruit WHERE :run IS NULL OR run = :run GROUP BY grade ORDER BY min(status), grade
+    SELECT CASE WHEN NOT views THEN 'not graded' WHEN status = 'ok' THEN label ELSE status END AS grade,
+           count(*), sum(outcome = 'fired'), sum(outcome = 'missed'),
+           sum(outcome = 'interrupted'), sum(touching), sum(NOT clock_set)
+    FROM fruit WHERE id >= ? GROUP BY grade ORDER BY NOT max(views), min(status) != 'ok', grade
 """
+_COLUMNS = ("fruit", "gated", "missed")
+_REMARKS = (
+    "were on their way to a gate when the station died",
+    "were touching another",
+    "have doubtful times, since the clock was not set",
+)
+# Runs only grow along the table, so the latest is found without reading the rest.
+_BEFORE_RUN = "SELECT id FROM fruit WHERE run < ? ORDER BY id DESC LIMIT 1"
 
 
 def write_csv(folder: Path, file: TextIO) -> None:
-    with closing(connect(folder)) as database:
+    with _reading(folder) as database:
         rows = database.execute(_ROWS)
         write_rows(file, chain([[column[0] for column in rows.description]], rows))
 
 
-def print_summary(folder: Path, run: int | None = None) -> None:
+def print_summary(folder: Path, since_run: int | None = None) -> None:
+    with _reading(folder) as database:
+        before = database.execute(_BEFORE_RUN, [since_run]).fetchone() if since_run else None
+        counts = database.execute(_COUNTS, [before[0] + 1 if before else 0]).fetchall()
+    totals = [sum(row[1 + column] for row in counts) for column in range(len(_COLUMNS) + len(_REMARKS))]
+    table = Table("grade", *(Column(name, justify="right") for name in _COLUMNS), box=None)
+    for row in [*counts, ("all", *totals)]:
+        table.add_row(*map(str, row[: 1 + len(_COLUMNS)]))
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(table)
+    for total, remark in zip(totals[len(_COLUMNS) :], _REMARKS, strict=True):
+        if total:
+            console.print(f"{total} {remark}")
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[sqlite3.Connection]:
     with closing(connect(folder)) as database:
-        counts = database.execute(_COUNTS, {"run": run}).fetchall()
-    table = Table(
-        "grade", *(Column(name, justify="right") for name in ("fruit", "gated", "missed")), box=None
-    )
-    for row in [*counts, ("all", *(sum(row[column] for row in counts) for column in (1, 2, 3)))]:
-        table.add_row(*map(str, row))
-    Console(markup=False, emoji=False).print(table)
+        try:
+            yield database
+        except sqlite3.DatabaseError as error:
+            cause = f"it is damaged ({error}); the `.recover` command of sqlite3 may save its rows"
+            raise FileError(folder / FILE_NAME, cause) from error

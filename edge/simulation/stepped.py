@@ -6,9 +6,9 @@ A station on these runs its real code as fast as it can, and gives the same pin 
 from collections.abc import Callable
 
 from edge.hardware.clock import Clock
-from edge.hardware.gatekeeper import Gatekeeper
-from edge.hardware.messages import Order, Outcome
-from edge.hardware.pins import Pins
+from edge.hardware.controller import Controller
+from edge.hardware.messages import Order, Report
+from edge.hardware.wiring import PinPlan
 
 
 class SteppedClock(Clock):
@@ -21,28 +21,36 @@ class SteppedClock(Clock):
     def sleep_until(self, seconds: float) -> None:
         self._seconds = max(self._seconds, seconds)
 
+    def meanwhile(self, wait_for_work: Callable[[], None]) -> None:
+        wait_for_work()
+
 
 class SteppedOutputs:
-    def __init__(self, clock: Clock, claim_pins: Callable[[], Pins]) -> None:
-        self._clock, self._keeper = clock, Gatekeeper(claim_pins())
+    def __init__(self, clock: Clock, plan: PinPlan) -> None:
+        self._clock, self._controller = clock, Controller.open(plan)
         self._reached = clock.now()
-        self._outcomes: list[Outcome] = []
+        self._reports: list[Report] = []
+        self._closed = False
 
     def send(self, order: Order) -> None:
         self._catch_up()
-        self._keeper.obey(order, self._reached)
+        self._controller.obey(order, self._reached)
 
-    def outcomes(self) -> list[Outcome]:
+    def reports(self, wait_s: float = 0) -> list[Report]:
+        self._clock.sleep_until(self._clock.now() + wait_s)
         self._catch_up()
-        outcomes, self._outcomes = self._outcomes, []
-        return outcomes
+        reports, self._reports = self._reports + self._controller.advance(self._reached), []
+        return reports
 
-    def close(self) -> list[Outcome]:
-        return self.outcomes() + self._keeper.close(self._reached)
+    def close(self) -> list[Report]:
+        if self._closed:
+            return []
+        self._closed = True
+        return self.reports() + self._controller.close(self._reached)
 
     def _catch_up(self) -> None:
         now = self._clock.now()
-        while (due := self._keeper.next_due()) <= now:
+        while (due := self._controller.next_due(self._reached)) <= now:
             self._reached = max(self._reached, due)
-            self._outcomes += self._keeper.advance(self._reached)
+            self._reports += self._controller.advance(self._reached)
         self._reached = now

@@ -9,11 +9,11 @@ from pydantic import Field, NonNegativeFloat, PrivateAttr, field_validator, mode
 from edge.belt.settings import BeltSettings
 from edge.errors import FileError, suggest
 from edge.fruit import DOUBTS
-from edge.hardware.boards.header import I2C_PINS, BoardKind, pwm_misfit
+from edge.hardware.boards.header import I2C_PINS, BoardKind, pwm_misfit, this_board
 from edge.hardware.cameras.settings import CameraSettings
 from edge.hardware.fields import FilePath
 from edge.hardware.settings import Button, Buzzer, Display, Encoder, Gate, Lamp, Light, Running, Sensor, Stop
-from edge.hardware.wiring import Wiring
+from edge.hardware.wiring import PinPlan, Wiring
 from edge.lots.settings import LotSettings
 from edge.page.settings import PageSettings
 from edge.records.settings import CropSettings
@@ -79,6 +79,10 @@ class Station(Settings):
         return self.board == "simulated"
 
     @property
+    def is_live(self) -> bool:
+        return self.camera is not None and self.camera.is_live
+
+    @property
     def steady_light(self) -> bool:
         return self.mode == "belt" or self.handheld.hood
 
@@ -90,11 +94,15 @@ class Station(Settings):
             outputs=tuple(each.output for each in driven if each),
             running=self.running.pin if self.running else None,
             button=self.button.pin if self.button else None,
+            shutdown_s=self.button.shutdown_s if self.button else Wiring.shutdown_s,
             stop=self.stop.pin if self.stop else None,
             reset=self.stop.reset_pin if self.stop else None,
             encoder=tuple(pin for pin in channels if pin),
             mm_per_pulse=self.encoder.mm_per_pulse if self.encoder else 1,
         )
+
+    def pin_plan(self, log: Path | None = None) -> PinPlan:
+        return PinPlan(self.wiring, self.simulated, self.records, log)
 
     @field_validator("format")
     @classmethod
@@ -117,7 +125,7 @@ class Station(Settings):
             for gate in self.gates:
                 if (gate.lane or 1) > self.belt.lanes:
                     raise ValueError(f"the gate on pin {gate.pin} is in lane {gate.lane}; raise [belt] lanes")
-        elif self.camera and self.camera.is_live and not (self.button or self.page):
+        elif self.is_live and not (self.button or self.page):
             raise ValueError("nothing could ask for a grade; add a [button] or a [page]")
         return self
 
@@ -134,7 +142,7 @@ class Station(Settings):
 
     def check_fits(self, card: "Card") -> None:
         """Refuse a model that this station's gates, lamps, sensors or lot limits do not suit."""
-        grades = [*(card.classes or [card.target or ""]), *DOUBTS]
+        grades = [*grades_of(card), *DOUBTS]
         naming = [
             *((f"the gate on pin {gate.pin} takes", gate.takes) for gate in self.gates),
             *((f"the lamp on pin {lamp.pin} shows", lamp.shows) for lamp in self.lamps),
@@ -152,6 +160,10 @@ class Station(Settings):
         if misfit := self.lots.misfit(card.classes):
             raise FileError(self.file, misfit)
 
+    def check_this_board(self) -> None:
+        if not self.simulated and (board := this_board()):
+            self.check_board(board)
+
     def check_board(self, board: BoardKind) -> None:
         """Refuse a station that cannot work on this kind of board."""
         if self.camera and (self.camera.kind, board) in (("picamera", "jetson"), ("csi", "pi")):
@@ -159,6 +171,11 @@ class Station(Settings):
             raise FileError(self.file, f'on a {board.title()}, a ribbon camera is source = "{right}"')
         if misfit := pwm_misfit([output.pin for output in self.wiring.outputs if output.pwm], board):
             raise FileError(self.file, misfit)
+
+
+def grades_of(card: "Card") -> list[str]:
+    """What an `ok` fruit can be called: a class, or the quantity that the model measures."""
+    return card.classes or [card.target or ""]
 
 
 def read_station(path: Path) -> Station:

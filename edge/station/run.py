@@ -1,78 +1,80 @@
 """Putting a station together, running it, and leaving it safe."""
 
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing, suppress
-from functools import partial
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 
-from edge.belt.sorter import Sorted, Sorter
 from edge.fruit import Frame
-from edge.hardware.cameras import frames as camera_frames
 from edge.hardware.clock import Clock
-from edge.hardware.messages import FirstFrame, Reading, Switch
-from edge.hardware.outputs import OutputProcess, Outputs
-from edge.hardware.pins import Output, Pins
+from edge.hardware.outputs import Outputs, start_process
+from edge.hardware.wiring import PinPlan
 from edge.model.grader import Grader
+from edge.records.folder import sole_use
 from edge.records.recorder import Recorder
+from edge.station.belt import BeltRun
+from edge.station.calibration import Correction, read_calibration
 from edge.station.config import Station
-from edge.station.dispatch import Dispatcher
+from edge.station.eye import Eye
+from edge.station.handheld import HandheldRun
 from edge.station.live import Live
+from edge.station.rig import Rig
+from edge.station.service import ending_on_signals, power_off
+from edge.station.supervisor import Supervisor
 
-COAST_STEP_S = 0.02
-LONGEST_COAST_S = 30
+NOT_CALIBRATED = "this model's photos were corrected against a grey card; run `ripeline calibrate`"
+_ON_RECORD = {"task", "classes", "ordered", "target", "scores"}
 
 
 def run_station(
     station: Station,
     pin_log: Path | None = None,
     *,
-    frames: Iterable[Frame] | None = None,
+    frames: Iterable[Frame | None] | None = None,
     clock: Clock | None = None,
-    start_outputs: Callable[[Callable[[], Pins]], Outputs] = OutputProcess,
+    start_outputs: Callable[[PinPlan], Outputs] = start_process,
 ) -> int:
     """Returns the run's id in the records. A simulation swaps the frames, clock and outputs."""
     cv2.setNumThreads(1)  # its pool costs more than it saves on thumbnails
-    clock = clock or Clock()
+    station.check_this_board()
+    clock, grader, calibration = clock or Clock(), load_grader(station), read_calibration(station)
+    correction = Correction(station, calibration, grader.card.colour_calibrated)
+    uncorrected = station.is_live and grader.card.colour_calibrated and not correction.colour
+    plan = station.pin_plan(pin_log)
+    if frames is None and not station.is_live:  # no encoder turned with a recording
+        plan = replace(plan, wiring=replace(plan.wiring, encoder=()))
+    card = grader.card.model_dump(mode="json", include=_ON_RECORD)
+    card |= {"name": station.model.name, "thresholds": grader.thresholds.model_dump()}
+
+    shut_down = False
+    with ExitStack() as stack:
+        told_to_end = stack.enter_context(ending_on_signals())
+        stack.enter_context(sole_use(station.records))
+        outputs = stack.enter_context(closing(start_outputs(plan)))
+        recorder = stack.enter_context(
+            closing(Recorder(station.records, grader.model_id, card, station.crops))
+        )
+        live = stack.enter_context(closing(Live(station, recorder.calendar)))
+        eye = None
+        if station.camera:
+            eye = stack.enter_context(closing(Eye(station, outputs, clock, calibration.exposure)))
+        fault = NOT_CALIBRATED if uncorrected else None
+        supervisor = Supervisor(outputs, recorder, live, clock, told_to_end, fault)
+        rig = Rig(station, grader, clock, outputs, recorder, live, supervisor, eye, calibration, correction)
+        if station.mode == "belt":
+            BeltRun(rig).run(frames)
+        else:
+            shut_down = HandheldRun(rig).run()
+    if shut_down:
+        power_off(station.simulated)
+    return recorder.run
+
+
+def load_grader(station: Station) -> Grader:
+    """The station's model, checked against its file and with the file's thresholds."""
     grader = Grader(station.model)
     station.check_fits(grader.card)
-    wiring = station.wiring.outputs
-
-    with ExitStack() as stack:
-        recorder = stack.enter_context(closing(Recorder(station.records, grader.model_id)))
-        outputs = start_outputs(partial(Pins, wiring, station.board == "simulated", pin_log))
-        dispatcher = Dispatcher(recorder, outputs, station.belt.tolerance_mm)
-        stack.callback(lambda: dispatcher.settle(outputs.close()))
-        live = stack.enter_context(closing(Live()))
-        for light in station.lights:
-            outputs.send(Switch(light.pin, 1))
-        frames = frames or stack.enter_context(closing(camera_frames(station.camera, clock)))
-
-        def hand_on(done: list[Sorted]) -> None:
-            for each in done:
-                dispatcher.dispatch(each.entry, each.gate, each.middle_mm)
-                live.graded(each.entry.fruit)
-            dispatcher.settle(outputs.outcomes())
-
-        sorter = Sorter(grader, station.belt, station.gates, clock)
-        with suppress(KeyboardInterrupt):
-            for index, frame in enumerate(frames):
-                if index == 0:
-                    outputs.send(FirstFrame(frame.seconds))
-                outputs.send(sorter.measure(frame))
-                hand_on(sorter.sort(frame))
-                live.frame(frame, sorter.in_view(), sorter.reading.mm_s)
-            hand_on(sorter.finish())
-            _coast(sorter.reading, dispatcher, outputs, clock)
-            clock.sleep_until(clock.now() + max((gate.pulse_ms for gate in station.gates), default=0) / 1000)
-        return recorder.run
-
-
-def _coast(last: Reading, dispatcher: Dispatcher, outputs: Outputs, clock: Clock) -> None:
-    """A recording may end before its last fruit reach their gates; its belt is taken to run on."""
-    while dispatcher.on_the_way and last.mm_s > 0 and clock.now() < last.seconds + LONGEST_COAST_S:
-        now = clock.now()
-        outputs.send(Reading(now, last.mm_at(now), last.mm_s))
-        clock.sleep_until(now + COAST_STEP_S)
-        dispatcher.settle(outputs.outcomes())
+    grader.thresholds = grader.thresholds.model_copy(update=station.thresholds.model_dump(exclude_none=True))
+    return grader

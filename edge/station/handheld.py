@@ -1,0 +1,166 @@
+"""A station in the hand: press, light, grade, show."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from edge.errors import RipelineError
+from edge.fruit import Box, Frame, Fruit
+from edge.hardware.cameras.recording import stills
+from edge.hardware.messages import FirstFrame, Press, Report
+from edge.hardware.sensors import read_sensors
+from edge.progress import console
+from edge.records.recorder import Entry
+from edge.station.indicators import Indicators, in_words
+from edge.station.rig import Rig
+
+IDLE_S = 0.05
+CHECK_AGAIN_S = 10.0  # how often a camera that has failed is tried without being asked
+CROP_MARGIN = 0.2  # of the fruit's size, so that training can find it again
+
+
+class _EndingError(Exception):
+    """The station was told to end while it waited for its camera."""
+
+
+class HandheldRun:
+    def __init__(self, rig: Rig) -> None:
+        self._rig, self._indicators = rig, Indicators(rig.station, rig.outputs)
+        self._camera = rig.station.camera
+        self._camera_fault: str | None = None
+        self._working = False
+        self._last_used = rig.clock.now()
+        self._shut_down = False
+
+    def run(self) -> bool:
+        """Returns whether a long press asked for the board to be shut down."""
+        rig, station = self._rig, self._rig.station
+        try:
+            with suppress(_EndingError):
+                rig.outputs.send(FirstFrame(rig.clock.now()))
+                if self._camera and not self._camera.is_live:
+                    presses = sum(1 for _ in stills(self._camera))
+                elif self._camera and (fault := self._try_camera()) and not rig.waits_for_camera:
+                    raise RipelineError(fault)
+                if station.button or station.page:
+                    self._serve()
+                else:  # a recording, and nothing to press
+                    self._replay(presses)
+            self._indicators.say("shutting down" if self._shut_down else "")
+        finally:
+            rig.outputs.close()
+        return self._shut_down
+
+    def _replay(self, presses: int) -> None:
+        self._working = True
+        for _ in range(presses):
+            self._attend()
+            self._grade()
+
+    def _serve(self) -> None:
+        rig = self._rig
+        self._working = self._camera_fault is None
+        if self._working:
+            self._indicators.say("ready")
+        if rig.station.simulated and rig.station.button:
+            console.print(f"To press the simulated button, run: ripeline press {rig.station.file}")
+        while True:
+            if any(isinstance(report, Press) for report in self._attend(IDLE_S)):
+                self._grade()
+            elif request := rig.live.request():
+                request.done(self._grade(request.photo))
+            elif rig.station.is_live:
+                self._idle()
+
+    def _attend(self, wait_s: float = 0) -> list[Report]:
+        reports = self._rig.supervisor.attend(self._working, self._camera_fault, wait_s)
+        self._shut_down = self._shut_down or Press(long=True) in reports
+        if self._shut_down or self._rig.supervisor.told_to_end():
+            raise _EndingError
+        return reports
+
+    def _idle(self) -> None:
+        """The camera stays awake for the next press, and for anyone aiming by the page. Then it rests."""
+        rig, idle_s = self._rig, self._rig.clock.now() - self._last_used
+        assert rig.eye is not None
+        if self._camera_fault:
+            if idle_s > CHECK_AGAIN_S and self._try_camera() is None:
+                self._indicators.say("ready")
+        elif rig.live.watched or (rig.eye.awake and idle_s < rig.station.handheld.rest_after_s):
+            newest = None
+            while frame := rig.eye.glance(0):
+                newest = frame
+            if newest:
+                rig.live.frame(newest, [])
+            self._camera_fault = rig.eye.fault
+        else:
+            rig.eye.rest()
+
+    def _try_camera(self) -> str | None:
+        try:
+            self._shoot()
+        except RipelineError as error:
+            self._indicators.say("no camera", [str(error)])
+            return str(error)
+        return None
+
+    def _shoot(self) -> Frame:
+        rig = self._rig
+        if rig.eye is None or self._camera is None:
+            raise RipelineError("this station has no camera; send it a photo")
+        try:
+            frame = rig.eye.shot(while_waiting=self._attend)
+        except RipelineError as error:
+            self._camera_fault = str(error) if self._camera.is_live else None
+            raise
+        finally:
+            self._last_used = rig.clock.now()
+        self._working, self._camera_fault = True, None
+        return frame
+
+    def _grade(self, photo: np.ndarray | None = None) -> str | None:
+        """Grade what the camera sees, or else a phone's photo. Returns what went wrong, if anything did."""
+        rig, own = self._rig, photo is None
+        self._indicators.clear()
+        try:
+            if rig.supervisor.standing_fault:
+                raise RipelineError(rig.supervisor.standing_fault)
+            readings = read_sensors(rig.station.sensors)
+            rgb = rig.correction(self._shoot().rgb) if photo is None else photo
+            fruits = rig.grader.grade(rgb, readings)
+        except RipelineError as error:
+            self._indicators.problem(str(error))
+            console.print(f"No grade: {error}")
+            return str(error)
+        if own and (mm_per_px := rig.calibration.mm_per_px(rig.station)):
+            fruits = [_with_size(fruit, rgb, mm_per_px) for fruit in fruits]
+
+        self._indicators.result(fruits)
+        headline, details = in_words(fruits)
+        console.print(", ".join([headline, *details]))
+        self._record(rgb, fruits, readings, calibrated=own and rig.correction.colour)
+        return None
+
+    def _record(
+        self, rgb: np.ndarray, fruits: Sequence[Fruit], readings: dict[str, float], calibrated: bool
+    ) -> None:
+        rig, shot = self._rig, self._rig.recorder.next_id
+        for fruit in fruits:
+            rig.recorder.add(Entry(fruit, _around(fruit.box, rgb), sensors=readings), None, shot, calibrated)
+            rig.live.graded(fruit)
+        rig.recorder.flush()
+        rig.live.shot(rgb, fruits)
+
+
+def _with_size(fruit: Fruit, rgb: np.ndarray, mm_per_px: float) -> Fruit:
+    """A fruit that runs out of the picture has no size to give."""
+    box = fruit.box
+    inside = box.left > 0 and box.top > 0 and box.right < rgb.shape[1] and box.bottom < rgb.shape[0]
+    return replace(fruit, diameter_mm=(box.width + box.height) / 2 * mm_per_px) if inside else fruit
+
+
+def _around(box: Box, rgb: np.ndarray) -> np.ndarray:
+    margin = round(CROP_MARGIN * max(box.width, box.height))
+    return rgb[max(0, box.top - margin) : box.bottom + margin, max(0, box.left - margin) : box.right + margin]

@@ -1,0 +1,1 @@
+"""Setting a station up: its file, its calibration, its training photos and its checks."""

@@ -1,0 +1,75 @@
+"""Where each kind of fruit will end up, and whether the gates can keep pace."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from edge.belt.sorter import Sorted
+from edge.fruit import DOUBTS
+from edge.hardware.settings import Gate
+from edge.station.setup.findings import Finding, judge
+
+USUAL_PITCH_MM = 100.0
+
+
+def destinations(gates: Sequence[Gate], classes: Sequence[str], lanes: int) -> Iterator[Finding]:
+    off_the_end = []
+    for grade in [*classes, *DOUBTS]:
+        takers = [gate for gate in gates if grade in gate.takes]
+        whole = {gate.lane for gate in takers if not _limits(gate)}
+        places = [_name(gate) for gate in takers]
+        if None not in whole and len(whole) < lanes:
+            places.append("else off the end" if takers else "off the end")
+            off_the_end += [] if takers or grade in DOUBTS else [grade]
+        yield judge("routing", f"{grade}: {', '.join(places)}")
+    mixed = f"it mixes there with {', '.join(off_the_end)}, so do not pack from the end of the belt"
+    yield judge(
+        "routing", "missed, and all fruit during a fault: off the end", mixed if off_the_end else None
+    )
+
+    for index, gate in enumerate(gates):
+        earlier = [other for other in gates[:index] if not _limits(other) and other.lane in (None, gate.lane)]
+        if set(gate.takes) <= {grade for other in earlier for grade in other.takes}:
+            yield judge("routing", f"{_name(gate)} never fires", "gates listed before it take all its fruit")
+
+
+def pitch_mm(seen: Sequence[Sorted]) -> float | None:
+    """How closely fruit follow each other in a lane, leaving out the closest few."""
+    by_lane = defaultdict(list)
+    for fruit in seen:
+        if not fruit.entry.touching:
+            by_lane[fruit.entry.lane].append(fruit.middle_mm)
+    gaps = [gap for places in by_lane.values() for gap in np.diff(sorted(places))]
+    return float(np.quantile(gaps, 0.2)) if len(gaps) >= 3 else None
+
+
+def pace(gates: Sequence[Gate], speed_mm_s: float, pitch: float) -> Iterator[Finding]:
+    gap_ms = 1000 * pitch / speed_mm_s
+    for gate in gates:
+        travel_ms = gate.servo.travel_ms if gate.servo else 0
+        busy_ms = gate.pulse_ms + travel_ms
+        warning = None
+        if gate.pulse_ms < travel_ms:
+            warning = f"its pulse ends before the servo has opened, so set pulse_ms to {travel_ms:g} or more"
+        elif busy_ms > gap_ms:
+            what = "its pulse and the servo's travel outlast" if gate.servo else "its pulse outlasts"
+            warning = f"{what} the gap and would take the next fruit too, so shorten it or space the fruit"
+        yield judge(
+            "gates", f"pin {gate.pin} is busy {busy_ms:g} ms of the {gap_ms:.0f} between fruit", warning
+        )
+
+
+def _name(gate: Gate) -> str:
+    only = ([f"lane {gate.lane}"] if gate.lane else []) + _limits(gate)
+    return f"the gate on pin {gate.pin}" + (f" ({', '.join(only)})" if only else "")
+
+
+def _limits(gate: Gate) -> list[str]:
+    limits = {
+        "from {:g} mm": gate.min_mm or None,
+        "under {:g} mm": gate.max_mm,
+        "values from {:g}": gate.min_value,
+        "values under {:g}": gate.max_value,
+    }
+    return [words.format(limit) for words, limit in limits.items() if limit is not None]

@@ -1,0 +1,64 @@
+"""Whether the station is fit to sort, and telling the pins, the operator and systemd."""
+
+import math
+from collections.abc import Callable
+
+from edge.hardware.clock import Clock
+from edge.hardware.messages import Heartbeat, Report, Status
+from edge.hardware.outputs import Outputs
+from edge.records.recorder import Recorder
+from edge.station.live import Live
+from edge.station.service import notify
+
+HEARTBEAT_S = 0.2
+WATCHDOG_S = 1.0
+SLOW_DISK_S = 2.0
+SLOW_DISK = "the disk is too slow to keep the records; check or replace it"
+STOPPED = {
+    "open": "stopped: release the stop button or mend its wire, then press reset",
+    "latched": "stopped: press reset at the machine",
+    None: None,
+}
+
+
+class Supervisor:
+    def __init__(
+        self,
+        outputs: Outputs,
+        recorder: Recorder,
+        live: Live,
+        clock: Clock,
+        told_to_end: Callable[[], bool],
+        standing_fault: str | None = None,
+    ) -> None:
+        self.told_to_end, self.standing_fault = told_to_end, standing_fault
+        self.status = Status()
+        self._outputs, self._recorder, self._live, self._clock = outputs, recorder, live, clock
+        self._healthy = self._announced = False
+        self._fault: str | None = None
+        self._next_heartbeat = self._next_watchdog = -math.inf
+
+    def attend(self, working: bool, fault: str | None = None, wait_s: float = 0) -> list[Report]:
+        """For every turn of the loop: when the calls cease, so do the gates, and systemd restarts us."""
+        now = self._clock.now()
+        slow_disk = SLOW_DISK if self._recorder.check() > SLOW_DISK_S else None
+        fault = self.standing_fault or fault or slow_disk
+        healthy = working and fault is None
+        if healthy != self._healthy or now >= self._next_heartbeat or self.status.encoder:
+            self._healthy, self._next_heartbeat = healthy, now + HEARTBEAT_S
+            self._outputs.send(Heartbeat(healthy))
+        if working and not self._announced:
+            self._announced = True
+            notify("READY=1")
+        if now >= self._next_watchdog:
+            self._next_watchdog = now + WATCHDOG_S
+            notify("WATCHDOG=1")
+
+        reports = self._outputs.reports(wait_s)
+        self.status = next((r for r in reversed(reports) if isinstance(r, Status)), self.status)
+        fault = STOPPED[self.status.stopped] or fault
+        if fault != self._fault:
+            self._fault = fault
+            self._live.fault(fault)
+            notify(f"STATUS={fault or 'running'}")
+        return reports
