@@ -1,11 +1,14 @@
 """Other ways that the same fruit might have been seen."""
 
+from itertools import count
+
 import cv2
 import numpy as np
 
 from edge.fruit import Box
 from edge.vision.crop import Crop, CropRule, cut, resize, thumbnail
 from edge.vision.finder import Find
+from export.training.marks import end_on, shaded
 
 GAMMA = 2.2
 
@@ -14,6 +17,7 @@ class Views:
     def __init__(self, rgb: np.ndarray, find: Find, rule: CropRule, seed: int) -> None:
         self.plain = cut(rgb, find, rule)
         self._rule, self._rng = rule, np.random.default_rng(seed)
+        self._turns = count(seed)
         pixels = rgb[find.box.top : find.box.bottom, find.box.left : find.box.right]
         self._pixels = thumbnail(pixels, max(rule.width, rule.height) * (3 if find.mask is None else 1))
         self._mask = (
@@ -21,11 +25,15 @@ class Views:
         )
 
     def varied(self) -> Crop:
-        """Turned, and often in other light: something to train on."""
-        if self._rng.random() < 0.4:
-            return self.degraded()
-        crop = self._posed()
-        return self._relit(crop, stops=1.0, tint=0.08) if self._rng.random() < 0.5 else crop
+        """Something to train on. The kinds take turns, so that even a few copies hold them all."""
+        turn = next(self._turns) % 8
+        crop = self.degraded() if turn % 3 == 1 else self._posed()
+        if turn % 4 == 2:
+            crop = self._relit(crop, stops=1.5, tint=0.1)
+        if turn in (0, 3, 7):
+            crop = shaded(crop, self._rng)
+        # Only a lone fruit rolls.
+        return end_on(crop, self._rng) if self._mask is not None and turn in (0, 1, 5, 6, 7) else crop
 
     def degraded(self) -> Crop:
         """Small, compressed, in other light and roughly masked: something to set thresholds on."""
@@ -45,7 +53,7 @@ class Views:
 
     def _reframed(self) -> Crop:
         size = np.array(self._pixels.shape[1::-1])
-        kept = np.ceil(size * self._rng.uniform(0.6, 1.0)).astype(int)
+        kept = np.ceil(size * self._rng.uniform(0.65, 1.0)).astype(int)
         corner = ((size - kept) * self._rng.beta(3, 3, 2)).astype(int)
         window = self._pixels[corner[1] : corner[1] + kept[1], corner[0] : corner[0] + kept[0]]
         turned = np.ascontiguousarray(np.rot90(window, int(self._rng.integers(4))))
