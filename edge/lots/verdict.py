@@ -35,6 +35,8 @@ class Check:
     classes: list[str]
     at_most_percent: float | None
     at_least_percent: float | None
+    deduct: float
+    free_percent: float
     share: Share
     result: Result | None  # None: it sets a deduction only
     deduction_percent: float
@@ -96,7 +98,7 @@ def _check(limit: Mapping[str, Any], classes: Mapping[str, int], graded: int, fr
     else:
         result = "accept" if bottom <= share.low and share.high <= top else "check by hand"
     deduction = limit["deduct"] * max(0.0, share.percent - limit["free_percent"])
-    return Check(limit["classes"], most, least, share, result, deduction)
+    return Check(**limit, share=share, result=result, deduction_percent=deduction)
 
 
 def _wilson(count: int, total: int) -> tuple[float, float]:

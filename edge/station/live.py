@@ -55,8 +55,8 @@ class _Scene(NamedTuple):
 
 
 class Live:
-    def __init__(self, station: "Station" = None, calendar: Calendar = None) -> None:
-        self._calendar, self._show_s = calendar, station and station.handheld.show_s
+    def __init__(self, station: "Station", calendar: Calendar) -> None:
+        self._calendar, self._show_s = calendar, station.handheld.show_s
         self._counts = Counter[str]()
         self._fault: str | None = None
         self._frame: _Scene | None = None
@@ -66,7 +66,7 @@ class Live:
         self._watched_at = -math.inf
         self._next_refresh = 0.0
         self._page = None
-        if station and station.page:
+        if station.page:
             setup, pin = Setup.of(station), station_pin(station.records)
             listener = listen_on(station.page.host, station.page.port)
             announce(listener, station.file, pin)

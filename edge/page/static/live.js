@@ -100,7 +100,8 @@ async function decoded(address) {
 }
 
 function draw(image, boxes) {
-  const canvas = $("picture");
+  const canvas = Object.assign($("picture"), { hidden: false });
+  $("no-picture").hidden = true;
   const width = 900;
   const height = Math.round((width * image.height) / image.width);
   const pen = Object.assign(canvas, { width, height }).getContext("2d");
@@ -136,10 +137,11 @@ function showResult(fruits) {
   const single = !notice && fruits.length === 1 ? fruits[0] : null;
   const tallied = [...new Set(grades)].map((grade) => `${grades.filter((g) => g === grade).length} ${grade}`);
   const [headline, detail] = $("result").children;
-  headline.textContent = notice?.words ?? (single ? grades[0] : tallied.join(", "));
+  headline.textContent = notice?.words ?? (single ? grades[0] : tallied.join(", ") || t("live.ready"));
   detail.textContent = single ? describe(single) : "";
   $("result").classList.toggle("several", !single);
-  $("result").style.background = single ? colourOf(countsAs(single)) : "";
+  $("result").style.background = single && !single.doubt ? colourOf(countsAs(single)) : "";
+  $("result").classList.toggle("doubt", Boolean(single?.doubt));
 }
 
 function describe(fruit) {

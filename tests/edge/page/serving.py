@@ -1,0 +1,51 @@
+"""Real stations with their pages, on loopback."""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from http.client import HTTPConnection
+
+from edge.page.pin import station_pin
+from tests.edge.lots.ramp import STATION
+
+PATIENCE_S = 120
+
+
+class Visitor:
+    def __init__(self, port, pin):
+        self.port, self.pin, self.address = port, pin, f"http://127.0.0.1:{port}/"
+
+    def ask(self, method, path, body=None, **headers):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
+        try:
+            body = json.dumps(body) if isinstance(body, dict) else body
+            connection.request(method, path, body, {"Authorization": f"Bearer {self.pin}", **headers})
+            answer = connection.getresponse()
+            is_json = answer.getheader("Content-Type") == "application/json"
+            return answer.status, json.load(answer) if is_json else answer.read().decode()
+        finally:
+            connection.close()
+
+
+def port_in(announcement):
+    found = re.search(r"http://127\.0\.0\.1:(\d+)/", announcement)
+    assert found, announcement
+    return int(found[1])
+
+
+@contextmanager
+def handheld(folder, model, more=""):
+    """`ripeline run`, by default with no camera and no wiring."""
+    (folder / "model.onnx").symlink_to(model)
+    (folder / "station.toml").write_text(STATION + more)
+    command = [sys.executable, "-m", "edge", "run", folder / "station.toml"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            announcement = process.stderr.readline()
+            visitor = Visitor(port_in(announcement), station_pin(folder / "records"))
+            assert visitor.pin[:4] + " " not in announcement.partition(" and ")[2]  # it stays out of logs
+            yield process, visitor
+        finally:
+            process.terminate()
