@@ -1,5 +1,6 @@
 """A recipe: which regions, features, reducers and classifier make a model."""
 
+from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,8 +17,10 @@ from export.heads.scaling import SENSORS, Scale
 from export.steps import Step, checked, component, parameters
 
 FORMAT_VERSION = 1
+MOST_COMBINATIONS = 1000
 
 T = TypeVar("T")
+Size = Annotated[int, Field(ge=32, le=1024)]
 OneOrMore = Annotated[list[T], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
@@ -39,13 +42,20 @@ def _reducer(step: Step) -> Step:
 
 
 def _classifier(step: Step) -> Step:
-    return checked(step, parameters(component(step, CLASSIFIERS)), searchable=True)
+    learner = component(step, CLASSIFIERS)
+    step = checked(step, parameters(learner), searchable=True)
+    if (count := prod(map(len, learner.grid_with(step.settings).values()))) > MOST_COMBINATIONS:
+        raise ValueError(
+            f"its grid has {count} combinations, over the limit of {MOST_COMBINATIONS}; list fewer"
+        )
+    return step
 
 
 class Recipe(Settings):
     format: int = FORMAT_VERSION
     description: str = ""
-    size: Annotated[int, Field(ge=32, le=1024)] = 128
+    size: Size = 128
+    masked_size: Size | None = None  # for a fruit that is cut out, and so fills its crop; left out, `size`
     background: Literal["auto", "keep"] = "auto"  # auto: mask the fruit if the photos have a plain background
     fit: Literal["pad", "stretch"] = "pad"
     copies: Annotated[int, Field(ge=0, le=64)] = 0  # turned and relit copies of each photo to train on
@@ -70,7 +80,7 @@ class Recipe(Settings):
     def _steps_fit_together(self) -> "Recipe":
         if any(step.name == "threshold" for step in self.region) and self.background != "keep":
             raise ValueError('the region "threshold" finds the object itself; add background = "keep"')
-        check_chain(self.region, self.size)
+        check_chain(self.region, min(self.size, self.masked_size or self.size))
         return self
 
     @property

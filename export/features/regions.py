@@ -50,14 +50,16 @@ def centre(cutout: Cutout, side: Side) -> Cutout:
 
 def thorns(
     cutout: Cutout,
-    width: Annotated[int, Field(ge=1, le=30)] = 6,
+    reach: Annotated[int, Field(ge=1, le=15)] = 3,
     contrast: Annotated[float, Field(ge=0, le=255)] = 20,
 ) -> Cutout:
-    """Details up to `width` px across: where grey closing minus opening exceeds `contrast`."""
-    region, reach = cutout.region, (width + 1) // 2
+    """Details up to twice `reach` across: where grey closing minus opening exceeds `contrast`."""
+    region = cutout.region
 
     def brightest(plane: Var) -> Var:
-        return op.max_pool(plane, kernel_shape=[2 * reach + 1] * 2, pads=[reach] * 4)[0]
+        for reaches in ([reach, 0], [0, reach]):  # a square's maximum is that of its columns' maxima
+            plane = op.max_pool(plane, kernel_shape=[2 * each + 1 for each in reaches], pads=reaches * 2)[0]
+        return plane
 
     def darkest(plane: Var) -> Var:
         return op.neg(brightest(op.neg(plane)))

@@ -12,7 +12,6 @@ from export.graphs.ops import (
     floats,
     ints,
     op,
-    planes,
     ratio,
     reshape,
     shape_of,
@@ -109,10 +108,10 @@ class _Moments:
             )
         pixels = op.cast(op.squeeze(figure, ints([1])), to=np.float64)
         table = op.matmul(op.matmul(powers[0], pixels), op.transpose(powers[1], perm=[0, 2, 1]))
-        self._table = planes(reshape(op.div(table, area), patches, 16))
+        self._table = reshape(op.div(table, area), patches, 16)
 
     def __getitem__(self, powers: tuple[int, int]) -> Var:
-        return self._table[4 * powers[0] + powers[1]]
+        return op.gather(self._table, ints([4 * powers[0] + powers[1]]), axis=1)
 
 
 def _boundary(figure: Var) -> tuple[Var, Var]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from export.graphs.ops import Var, floats, op, planes, reshape, shape_of, to_float
+from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, to_float
 
 _LEVELS = np.arange(256) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92)
@@ -25,7 +25,7 @@ def lab(rgb: Var) -> Var:
 
 def hsv(rgb: Var, turn: float = 1) -> tuple[Var, Var, Var]:
     """Hue from 0 to just short of `turn`, and saturation and value from 0 to 1. Grey has hue 0."""
-    red, green, blue = planes(rgb)
+    red, green, blue = (op.gather(rgb, ints([channel]), axis=1) for channel in range(3))
     top = op.max([red, green, blue])
     chroma = op.sub(top, op.min([red, green, blue]))
 

@@ -17,6 +17,9 @@ ML_OPSET = 3
 def build(inputs: dict[str, Var], outputs: dict[str, Var]) -> onnx.ModelProto:
     model = spox.build(inputs, outputs)
     model.ir_version = IR_VERSION
+    for entry in model.opset_import:
+        if not entry.domain:  # spox declares the oldest opset that has its operators as they are in ours
+            entry.version = max(entry.version, OPSET)
     return model
 
 

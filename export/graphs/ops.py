@@ -1,6 +1,7 @@
 """Shorthand for building graphs with spox, at the one opset that every board's runtime takes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ __all__ = [
     "floats",
     "ints",
     "op",
-    "planes",
     "ratio",
     "reshape",
     "shape_of",
@@ -26,15 +26,25 @@ __all__ = [
 
 
 def floats(values: Any) -> Var:
-    return op.const(np.asarray(values, np.float32))
+    return _constant(np.asarray(values, np.float32))
 
 
 def doubles(values: Any) -> Var:
-    return op.const(np.asarray(values, np.float64))
+    return _constant(np.asarray(values, np.float64))
 
 
 def ints(values: Any) -> Var:
-    return op.const(np.asarray(values, np.int64))
+    return _constant(np.asarray(values, np.int64))
+
+
+def _constant(array: np.ndarray) -> Var:
+    """Axes, shapes and scalars recur, and sharing them takes a third of the nodes out of a graph."""
+    return _shared(array.tobytes(), array.dtype.str, array.shape) if array.size <= 8 else op.const(array)
+
+
+@lru_cache(maxsize=1024)
+def _shared(content: bytes, dtype: str, shape: tuple[int, ...]) -> Var:
+    return op.const(np.frombuffer(content, dtype).reshape(shape))
 
 
 def to_float(tensor: Var) -> Var:
@@ -68,11 +78,6 @@ def angle(y: Var, x: Var) -> Var:
     acute = op.atan(ratio(op.abs(y), op.abs(x)))
     upper = op.where(op.less(x, floats(0)), op.sub(floats(np.pi), acute), acute)
     return op.where(op.less(y, floats(-1e-6)), op.neg(upper), upper)
-
-
-def planes(tensor: Var) -> list[Var]:
-    """Each slice along the second axis, which stays, with length 1."""
-    return [op.slice(tensor, ints([at]), ints([at + 1]), ints([1])) for at in range(shape_of(tensor)[1])]
 
 
 def window(tensor: Var, top: int, left: int, height: int, width: int) -> Var:

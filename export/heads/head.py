@@ -24,7 +24,7 @@ class Head:
     @classmethod
     def fit(cls, recipe: Recipe, examples: Examples, reduction: Reduction | None = None) -> "Head":
         """A `reduction` that was fitted on the same examples saves fitting the recipe's again."""
-        values, units = getattr(examples, "values", None), None
+        values, units = examples.values, None
         learner = learner_for(recipe.classifier.name, numeric=values is not None)
         reduction = reduction or Reduction.fit(recipe, examples)
         if values is not None:
@@ -46,8 +46,6 @@ class Head:
         by_row = self.learner.predict(self.reduction.apply(features.reshape(-1, features.shape[-1])))
         answer = by_row.reshape(*features.shape[:-1], -1).mean(axis=-2)
         return answer if self.units is None else answer * self.units[1] + self.units[0]
-
-    probabilities = predict
 
     def graph(self, features: Var) -> Var:
         by_row = self.learner.graph(self.reduction.graph(features))

@@ -49,6 +49,12 @@ class Learner:
         """As `predict`."""
         raise NotImplementedError
 
+    @classmethod
+    def grid_with(cls, settings: dict[str, Any]) -> dict[str, list[Any]]:
+        return cls.grid | {
+            key: given if isinstance(given, list) else [given] for key, given in settings.items()
+        }
+
     def unused(self, numeric: bool) -> list[str]:
         """The settings that make no difference, given the others. They are not searched."""
         return []

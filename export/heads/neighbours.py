@@ -14,7 +14,7 @@ from export.graphs.ops import Var, floats, ints, op, ratio, total
 from export.heads.learner import Learner, Targets, in_batches
 
 Distance = Literal["euclidean", "cityblock", "cosine", "correlation"]
-TOUCHING = 1e-3  # added to distances, so that an exact match takes nearly all the weight and none is 1/0
+TOUCHING = 1e-5  # added to distances, so that an exact match takes nearly all the weight and none is 1/0
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -27,8 +27,8 @@ class Perceptron(Learner):
     def fit(self, rows: np.ndarray, targets: Targets) -> "Perceptron":
         hidden = max(2, (rows.shape[1] + targets.classes) // 2) if self.hidden == "auto" else self.hidden
         network = (MLPRegressor if targets.numeric else MLPClassifier)(
-            hidden,
-            self.activation,
+            hidden_layer_sizes=hidden,
+            activation=self.activation,
             solver=self.solver,
             alpha=self.alpha,
             max_iter=self.epochs,

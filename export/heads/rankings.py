@@ -51,14 +51,18 @@ def mcfs(
     data: Rows, dimensions: PositiveInt, clusters: PositiveInt = 2, neighbours: PositiveInt = 5
 ) -> Selection:
     """Multi-cluster selection: the columns that best explain the rows' own clusters. It uses no labels."""
+    if len(data.values) < 2:  # no neighbours, so no clusters
+        return data.select(range(len(data.names))[:dimensions])
     values = data.values[:: -(-len(data.values) // MCFS_ROWS)].astype(np.float64)
-    embedding = data.once(("mcfs", clusters, neighbours), lambda: _spectral(values, clusters, neighbours))
+    embedding = data.once(
+        ("mcfs", clusters, neighbours), lambda: spectral_embedding(values, clusters, neighbours)
+    )
     with quietly():  # LARS drops columns that repeat others
         lars = Lars(n_nonzero_coefs=dimensions, fit_path=False).fit(values, embedding)
     return _best(data, np.abs(lars.coef_).reshape(-1, values.shape[1]).max(axis=0), dimensions)
 
 
-def _spectral(values: np.ndarray, clusters: int, neighbours: int) -> np.ndarray:
+def spectral_embedding(values: np.ndarray, clusters: int, neighbours: int) -> np.ndarray:
     """The smoothest solutions of (D - W)y = λDy, other than the constant one."""
     nearest = kneighbors_graph(values, min(neighbours, len(values) - 1))
     joined = nearest.maximum(nearest.T).toarray()

@@ -40,7 +40,7 @@ class Taught:
 def candidates(step: Step, numeric: bool) -> list[dict[str, Any]]:
     """Every distinct combination of the step's settings, in the order written."""
     learner = CLASSIFIERS[step.name]
-    grid = learner.grid | {key: v if isinstance(v, list) else [v] for key, v in step.settings.items()}
+    grid = learner.grid_with(step.settings)
     distinct = {}
     for values in product(*grid.values()):
         settings = dict(zip(grid, values, strict=True))
