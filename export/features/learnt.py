@@ -25,7 +25,7 @@ def mobilenet(region: Region, weights: Path | None = None) -> Columns:
     """
     try:
         maps = dict(MobileNet(read_weights(HUB_NAME, weights)).maps(region.rgb, region.mask))
-    except KeyError as error:
+    except (KeyError, ValueError) as error:
         raise FileError(
             weights or HUB_NAME, f"these are not the weights of {HUB_NAME}; give those"
         ) from error

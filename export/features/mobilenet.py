@@ -21,7 +21,6 @@ class MobileNet:
         """Each block's feature maps under timm's name for it. Outside the mask the network sees grey."""
         x = op.mul(op.mul(op.sub(rgb, floats(_IMAGENET_MEAN)), floats(1 / _IMAGENET_DEVIATION)), mask)
         x = op.hard_swish(self._conv(x, "conv_stem", "bn1", stride=2))
-        yield "stem", x
         for stage, (stride, count) in enumerate(_STAGES):
             for index in range(count):
                 name = f"blocks.{stage}.{index}"
@@ -30,7 +29,6 @@ class MobileNet:
                 yield name, x
         x = op.hard_swish(self._conv(x, "blocks.5.0.conv", "blocks.5.0.bn1"))
         yield "blocks.5.0", x
-        yield "head", op.hard_swish(self._conv(op.global_average_pool(x), "conv_head"))
 
     def _block(self, x: Var, name: str, stride: int, relu: bool) -> tuple[Var, Var]:
         """An inverted residual: its wide inner maps, and its output."""

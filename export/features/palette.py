@@ -1,11 +1,15 @@
 """How much of a fruit is of each colour."""
 
 from itertools import product
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from export.features.region import Columns, Region
 from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, total
+
+Bins = Annotated[int, Field(ge=2, le=24)]
 
 SAMPLES_ACROSS = 48
 DARKNESS = 24  # added to R + G + B, so that noise in near-black pixels has no hue
@@ -15,7 +19,7 @@ _YELLOWNESS = (1, 1, -2), (-0.3, 0.95)
 _BRIGHTNESS = (1 / 3, 1 / 3, 1 / 3), (20, 220)
 
 
-def palette(region: Region, redness: int = 12, yellowness: int = 8, brightness: int = 3) -> Columns:
+def palette(region: Region, redness: Bins = 12, yellowness: Bins = 8, brightness: Bins = 3) -> Columns:
     """The square root of a joint histogram, with that many bins on each axis.
 
     Redness and yellowness are relative to brightness, and each pixel is shared between neighbouring

@@ -27,7 +27,8 @@ def choose_crop_rule(recipe: Recipe, photos: Sequence[Path]) -> CropRule:
         return bool(PlainFinder().find(read_photo(photo).rgb))
 
     masked = recipe.background == "auto" and np.mean(_survey(is_plain, photos)) >= LEAST_PLAIN
-    return CropRule(recipe.size, recipe.size, bool(masked), recipe.fit)
+    side = (masked and recipe.masked_size) or recipe.size
+    return CropRule(side, side, bool(masked), recipe.fit)
 
 
 def main_fruit(rgb: np.ndarray, rule: CropRule) -> Find:
