@@ -1,0 +1,1 @@
+"""Boxes drawn on photos, in the files that labelling tools save."""

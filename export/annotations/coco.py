@@ -1,0 +1,72 @@
+"""COCO: one JSON file for all the photos."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from supervision.dataset.formats.coco import (
+    classes_to_coco_categories,
+    coco_annotations_to_detections,
+    detections_to_coco_annotations,
+)
+
+from export.annotations.boxed import BoxedPhoto, Record
+from export.annotations.detections import detections_of, named_boxes
+
+FILE_NAME = "annotations.json"
+MACHINE_MARK = "machine_labelled"
+
+
+def is_coco(document: Any) -> bool:
+    return isinstance(document, dict) and {"images", "categories"} <= document.keys()
+
+
+def read_coco(file: Path, document: dict[str, Any]) -> list[Record]:
+    names = dict(sorted((int(each["id"]), str(each["name"])) for each in document["categories"]))
+    by_image = defaultdict(list)
+    for annotation in document.get("annotations", []):
+        by_image[str(annotation["image_id"])].append(annotation)
+    numbers = [str(image["id"]) for image in document["images"]]
+    if len(set(numbers)) < len(numbers):
+        raise ValueError("two of its images have the same id")
+    if strays := sorted(by_image.keys() - numbers):
+        raise ValueError(f"it has boxes for image {strays[0]}, which it does not list")
+    classes = list(names.values())
+    return [
+        Record(
+            file,
+            file.parent / PureWindowsPath(image["file_name"]).as_posix(),
+            named_boxes(coco_annotations_to_detections(by_image[number], (0, 0), with_masks=False), names),
+            (float(image.get("width") or 0), float(image.get("height") or 0)),
+            by_machine=bool(image.get(MACHINE_MARK)),
+            classes=classes,
+        )
+        for number, image in zip(numbers, document["images"], strict=True)
+    ]
+
+
+def coco_document(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> dict[str, Any]:
+    """Images and categories are numbered from 1, in order."""
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for number, each in enumerate(photos, 1):
+        width, height = each.size_wh
+        images.append({"id": number, "file_name": each.photo.name, "width": width, "height": height})
+        if each.by_machine:
+            images[-1][MACHINE_MARK] = True
+        boxes = detections_of(each, classes, with_crowds=True)
+        annotations += detections_to_coco_annotations(boxes, number, len(annotations) + 1)[0]
+    categories = classes_to_coco_categories(list(classes))
+    return {
+        "info": {},
+        "licenses": [],
+        "categories": categories,
+        "images": images,
+        "annotations": annotations,
+    }
+
+
+def coco_files(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> Iterator[tuple[str, str]]:
+    yield FILE_NAME, json.dumps(coco_document(photos, classes))

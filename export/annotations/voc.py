@@ -1,0 +1,52 @@
+"""Pascal VOC: an XML file for each photo, as LabelImg saves it."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, indent, tostring
+
+from defusedxml.ElementTree import fromstring
+from supervision.dataset.formats.pascal_voc import detections_from_xml_obj, detections_to_pascal_voc
+
+from export.annotations.boxed import BoxedPhoto, Record
+from export.annotations.detections import detections_of, named_boxes
+
+
+def _machine_mark(root: Element) -> str:
+    """It holds only for these very boxes. LabelImg also writes over it whenever a person saves."""
+    boxes = "|".join(
+        text.strip() for fruit in root.findall("object") for text in fruit.itertext() if text.strip()
+    )
+    return f"machine-labelled by Ripeline, {zlib.crc32(boxes.encode()):08x}"
+
+
+def read_voc(file: Path) -> Record:
+    root = fromstring(file.read_bytes().lstrip())
+    if root.tag != "annotation":
+        raise ValueError(f"it begins with <{root.tag}>, and Pascal VOC with <annotation>")
+    width, height = (
+        float((root.findtext(f"size/{side}") or "").strip() or 0) for side in ("width", "height")
+    )
+    for fruit in root.findall("object"):
+        for outline in fruit.findall("polygon"):  # supervision would paint each as a full-size mask
+            fruit.remove(outline)
+    detections, names = detections_from_xml_obj(root, [], (0, 0))
+    return Record(
+        file,
+        file,
+        named_boxes(detections, dict(enumerate(names))),
+        (width, height),
+        by_machine=root.findtext("source/database") == _machine_mark(root) and root.get("verified") != "yes",
+    )
+
+
+def voc_files(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for each in photos:
+        shape = (each.size_wh[1], each.size_wh[0], 3)
+        root = fromstring(
+            detections_to_pascal_voc(detections_of(each, classes), list(classes), each.photo.name, shape)
+        )
+        root.find("source/database").text = _machine_mark(root) if each.by_machine else "Unknown"
+        indent(root)
+        yield f"{each.photo.stem}.xml", tostring(root, encoding="unicode") + "\n"
+    yield "classes.txt", "".join(f"{name}\n" for name in classes)
