@@ -1,0 +1,1 @@
+"""Wrapping models that were trained elsewhere as Ripeline model files."""

@@ -1,0 +1,116 @@
+"""Giving an Ultralytics graph the inputs and outputs of a Ripeline model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import spox
+
+from edge.errors import FileError
+from edge.files import write_whole
+from edge.model.boxes import DetectRule
+from edge.model.card import Card, Thresholds
+from edge.vision.crop import CropRule
+from export.graphs.model_file import build, sealed
+from export.graphs.ops import Var, floats, ints, op, to_float
+from export.importing.foreign import Foreign, read_foreign
+from export.training.train import check_output
+
+IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+MOST_END_TO_END_ROWS = 1000
+# The overlap at which each family's own predictor suppresses a box. End-to-end models need none.
+OVERLAPS = {"v5": 0.45, "v8": 0.7, "end-to-end": 1.0}
+
+
+def import_model(
+    source: Path,
+    model: Path,
+    names: Sequence[str] = (),
+    size: int | None = None,
+    found: float = 0.25,
+    unsure: float = 0.5,
+) -> Card:
+    check_output(model)
+    if model.exists() and model.samefile(source):
+        raise FileError(model, "this is the file to import, which would be lost; give -o another name")
+    foreign = read_foreign(source, names, size)
+    layout, (width, height) = _layout(foreign), foreign.size_wh
+    detects = layout in OVERLAPS
+    any_size = foreign.any_size and detects
+
+    image = spox.argument(spox.Tensor(np.uint8, ("height", "width", 3) if any_size else (height, width, 3)))
+    answer = _answer(foreign, image, normalise=layout == "v5 classifier")
+    if detects:
+        outputs = _candidates(answer, layout, len(foreign.classes))
+    else:
+        outputs = {"probabilities": op.softmax(answer, axis=0) if layout == "v5 classifier" else answer}
+
+    multiple = int(foreign.metadata.get("stride", 32)) if any_size else None
+    card = Card(
+        task="detect" if detects else "classify",
+        classes=foreign.classes,
+        crop=None if detects else CropRule(width, height, fit="centre"),
+        detect=DetectRule(width, height, multiple, found, OVERLAPS[layout], imported=True)
+        if detects
+        else None,
+        thresholds=Thresholds(unsure=unsure),
+        recipe={
+            "name": "imported",
+            "file": source.name,
+            "layout": layout,
+            "licence": str(foreign.metadata.get("license", "")),
+        },
+    )
+    write_whole(model, sealed(build({"image": image}, outputs), card))
+    return card
+
+
+def _layout(foreign: Foreign) -> str:
+    shape, count, metadata = foreign.answer.shape[1:], len(foreign.classes), foreign.metadata
+    if shape == (count,):  # YOLOv5's classifiers end before the softmax
+        normalised = foreign.answer.min() >= 0 and np.isclose(foreign.answer.sum(), 1, atol=0.01)
+        return "classifier" if normalised else "v5 classifier"
+    if len(shape) == 2:
+        # A YOLOv5 of one class has six columns too, but thousands of rows, and it names no task.
+        if shape[1] == 6 and ("task" in metadata or shape[0] <= MOST_END_TO_END_ROWS):
+            return "end-to-end"
+        if shape[0] == 4 + count:
+            return "v8"
+        if shape[1] == 5 + count:
+            return "v5"
+    raise FileError(
+        foreign.path,
+        f"its output of shape {foreign.answer.shape} is not that of a YOLO detector or classifier with "
+        f"{count} classes; check the model, and --names if you gave them",
+    )
+
+
+def _answer(foreign: Foreign, image: Var, normalise: bool) -> Var:
+    pixels = op.div(to_float(image), floats(255))
+    if normalise:
+        pixels = op.div(op.sub(pixels, floats(IMAGENET_MEAN)), floats(IMAGENET_DEVIATION))
+    batch = op.cast(op.unsqueeze(op.transpose(pixels, perm=(2, 0, 1)), ints([0])), to=foreign.dtype)
+    first, *_ = spox.inline(foreign.model)(batch).values()
+    return to_float(op.squeeze(first, ints([0])))
+
+
+def _candidates(answer: Var, layout: str, count: int) -> dict[str, Var]:
+    rows = op.transpose(answer, perm=(1, 0)) if layout == "v8" else answer
+
+    def columns(start: int, stop: int) -> Var:
+        return op.slice(rows, ints([start]), ints([stop]), ints([1]))
+
+    if layout == "end-to-end":
+        is_class = op.equal(op.cast(op.round(columns(5, 6)), to=np.int64), ints(np.arange(count)))
+        # The order of faint rows differs from one processor to the next, which would fail the self-test.
+        clear = to_float(op.greater(columns(4, 5), floats(0.01)))
+        return {
+            "boxes": op.mul(columns(0, 4), clear),
+            "probabilities": op.mul(to_float(is_class), columns(4, 5)),
+        }
+    middles, halves = columns(0, 2), op.mul(columns(2, 4), floats(0.5))
+    scores = columns(4, 4 + count) if layout == "v8" else op.mul(columns(4, 5), columns(5, 5 + count))
+    return {
+        "boxes": op.concat([op.sub(middles, halves), op.add(middles, halves)], axis=1),
+        "probabilities": scores,
+    }
