@@ -26,6 +26,8 @@ def with_marks(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
     for corners, _, colour in marks:
         pen.rectangle(tuple(corners), outline=colour, width=line_px)
     for corners, caption, colour in marks:  # last, so that no line crosses a caption
+        if not caption:
+            continue
         _, _, width, height = pen.textbbox((line_px, 0), caption, font)
         left, top = max(0, min(corners[0], picture.width - width - line_px)), corners[1]
         pen.rectangle((left, top, left + width + line_px, top + height + line_px), colour)

@@ -1,0 +1,1 @@
+"""Training and scoring detectors, and letting them label photos."""

@@ -1,0 +1,65 @@
+"""A detector's recipe, and the settings that follow from the photos when it leaves them out."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from edge.model.boxes import DetectRule
+from edge.settings import Settings
+from export.annotations.boxed import BoxedPhoto
+
+FORMAT_VERSION = 1
+COARSEST_STRIDE = 32
+USUAL_SIZE, LARGEST_CHOSEN_SIZE = 384, 640
+SMALL_BOX_PX = 16  # the size grows until nine boxes in ten are at least this wide
+USUAL_VIEWS = 14_000
+
+
+class DetectorRecipe(Settings):
+    format: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
+    description: str = ""
+    task: Literal["detect"] = "detect"
+    backbone: str = "mobilenetv3_small_100.lamb_in1k"
+    pretrained: bool = True
+    size: Annotated[int, Field(ge=64, le=1280, multiple_of=COARSEST_STRIDE)] | None = None
+    stride: Literal[8, 16] | None = None
+    epochs: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    batch: Annotated[int, Field(ge=2, le=1024)] = 16
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
+    found: Annotated[float, Field(gt=0, lt=1)] = 0.4
+    unsure: Annotated[float, Field(ge=0, le=1)] = 0.5
+    overlap: Annotated[float, Field(gt=0, le=1)] = 0.4
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
+class Plan(DetectorRecipe):
+    """A recipe with nothing left open."""
+
+    size: int
+    stride: Literal[8, 16]
+    epochs: int
+    window: int  # the side of the squares that training cuts from the photos
+
+    @property
+    def rule(self) -> DetectRule:
+        return DetectRule(self.size, self.size, COARSEST_STRIDE, self.found, self.overlap)
+
+
+def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
+    sides = np.concatenate([(each.xyxy[:, 2:] - each.xyxy[:, :2]) / max(each.size_wh) for each in photos])
+    small, large = np.quantile(np.sqrt(sides.prod(axis=1)), 0.1), np.quantile(sides.max(axis=1), 0.95)
+    size = recipe.size or _whole_cells(SMALL_BOX_PX / small, USUAL_SIZE, LARGEST_CHOSEN_SIZE)
+    chosen = {
+        "size": size,
+        "stride": recipe.stride or (16 if small * size >= 1.5 * SMALL_BOX_PX else 8),
+        "epochs": recipe.epochs or int(np.clip(USUAL_VIEWS // len(photos), 10, 60)),
+        "window": _whole_cells(1.15 * large * size, max(64, size // 2), size),
+    }
+    return Plan(**{**recipe.model_dump(), **chosen})
+
+
+def _whole_cells(pixels: float, least: int, most: int) -> int:
+    return math.ceil(min(max(pixels, least), most) / COARSEST_STRIDE) * COARSEST_STRIDE
