@@ -7,6 +7,7 @@ from edge.hardware.messages import Outcome, Pulse, Reading
 
 STALE_S = 0.3  # with no newer reading than this, where the belt has got to is a guess
 LONGEST_OPEN_S = 5.0  # however closely fruit follow each other; coils are not rated for more
+REST_S = 0.5  # for a gate that has reached that limit
 
 
 class Gatekeeper:
@@ -16,6 +17,7 @@ class Gatekeeper:
         self._set_pin = set_pin
         self._pending: list[Pulse] = []
         self._open: dict[int, tuple[float, float]] = {}  # since when, and until when
+        self._resting_until: dict[int, float] = {}
 
     def expect(self, pulse: Pulse) -> None:
         self._pending.append(pulse)
@@ -41,10 +43,13 @@ class Gatekeeper:
         return [Outcome(pulse.fruit_id, fired=False) for pulse in missed]
 
     def _fire(self, pulse: Pulse, now: float) -> bool:
-        since, until = self._open.get(pulse.pin, (now, now))[0], now + pulse.length_s
+        since, shuts = self._open.get(pulse.pin, (now, now))
+        until = now + pulse.length_s
+        if since < now and until - since > LONGEST_OPEN_S:
+            self._resting_until[pulse.pin] = shuts + REST_S
         late_mm = self.reading.mm_at(now + pulse.lead_s) - pulse.at_mm
-        overheld = since < now and until - since > LONGEST_OPEN_S
-        if late_mm > pulse.tolerance_mm or now - self.reading.seconds > STALE_S or overheld:
+        resting = now < self._resting_until.get(pulse.pin, now)
+        if late_mm > pulse.tolerance_mm or now - self.reading.seconds > STALE_S or resting:
             return False
         self._set_pin(pulse.pin, 0, now)  # each fruit gets an edge of its own, too brief for a coil to feel
         self._set_pin(pulse.pin, 1, now)

@@ -28,8 +28,8 @@ class Switched(Settings):
 
 
 class Light(Switched):
-    brightness: float = Field(1, gt=0, le=1)
-    pwm_hz: float = Field(20_000, ge=100, le=100_000)  # any slower, and a short exposure shows bands
+    brightness: float = Field(default=1, gt=0, le=1)
+    pwm_hz: float = Field(default=20_000, ge=100, le=100_000)  # any slower, and a short exposure shows bands
 
     @property
     def output(self) -> Output:
@@ -91,7 +91,7 @@ class Gate(Settings):
 
 class Button(Settings):
     pin: Pin
-    shutdown_s: float = Field(4, ge=2)  # held for this long, it shuts the board down
+    shutdown_s: float = Field(default=4, ge=2)  # held for this long, it shuts the board down
 
 
 class Stop(Settings):
@@ -108,7 +108,7 @@ class Encoder(Settings):
 class Display(Settings):
     driver: Literal["ssd1306", "sh1106"] = "ssd1306"
     bus: NonNegativeInt = 1
-    address: int = Field(0x3C, ge=0x08, le=0x77)
+    address: int = Field(default=0x3C, ge=0x08, le=0x77)
     height: Literal[32, 64] = 64
 
 

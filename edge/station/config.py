@@ -32,13 +32,13 @@ _ONLY_FOR = {
 
 class Handheld(Settings):
     hood: bool = False  # under a hood the light never changes, so the camera is locked
-    settle_ms: float = Field(200, ge=0, le=5000)
-    show_s: float = Field(3, gt=0, le=3600)
+    settle_ms: float = Field(default=200, ge=0, le=5000)
+    show_s: float = Field(default=3, gt=0, le=3600)
     rest_after_s: NonNegativeFloat = 10  # without a press, before the camera is switched off
 
 
 class ThresholdOverrides(Settings):
-    unsure: float | None = Field(None, ge=0, le=1)
+    unsure: float | None = Field(default=None, ge=0, le=1)
     unknown: float | None = None
 
 

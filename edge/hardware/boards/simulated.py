@@ -37,6 +37,8 @@ class SimulatedBoard(GpiozeroPins):
         self._wires = levels = wires(records)
 
         class WiredPin(MockPWMPin):
+            _state: float
+
             def _get_state(self) -> float:
                 return levels[self._number]
 
@@ -59,4 +61,4 @@ class SimulatedBoard(GpiozeroPins):
         return read
 
     def close(self) -> None:
-        self._factory.close()
+        """Closing the mock pins would set them low."""

@@ -29,9 +29,9 @@ class Exposure(Settings):
 class CameraSettings(Exposure):
     source: str | Path  # a Path is a video or a folder of photos; text names a live camera
     number: NonNegativeInt = 0  # which camera of that kind
-    width: int = Field(640, ge=64, le=8192)
-    height: int = Field(480, ge=64, le=8192)
-    fps: float = Field(60, ge=5, le=500)
+    width: int = Field(default=640, ge=64, le=8192)
+    height: int = Field(default=480, ge=64, le=8192)
+    fps: float = Field(default=60, ge=5, le=500)
 
     @property
     def kind(self) -> Kind:

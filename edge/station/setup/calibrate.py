@@ -19,7 +19,7 @@ from edge.station.config import Station
 from edge.station.setup.hands_on import eye_of, pins_of
 from edge.vision.plain import PlainFinder
 
-GRID_WH = (32, 24)
+GRID_WH = (64, 48)
 SHADING_DEGREE = 4
 MOST_BLEMISH = 0.08  # by which a part of the card may differ from smooth shading
 MOST_CAST = 1.6  # of the strongest colour over the weakest

@@ -1,7 +1,7 @@
 """Labelled training photos from a station's own camera."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
@@ -38,6 +38,7 @@ def capture(station: Station, label: str, photos: Path, views: int, most_fruit: 
     mark = "_calibrated" if correction.colour else ""
 
     fruit = 0
+    subjects: Iterator[Iterable[np.ndarray]]
     with (
         pins_of(station) as outputs,
         eye_of(station, outputs, calibration) as eye,

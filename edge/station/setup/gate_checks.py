@@ -23,10 +23,10 @@ def destinations(gates: Sequence[Gate], classes: Sequence[str], lanes: int) -> I
             places.append("else off the end" if takers else "off the end")
             off_the_end += [] if takers or grade in DOUBTS else [grade]
         yield judge("routing", f"{grade}: {', '.join(places)}")
-    mixed = f"it mixes there with {', '.join(off_the_end)}, so do not pack from the end of the belt"
-    yield judge(
-        "routing", "missed, and all fruit during a fault: off the end", mixed if off_the_end else None
-    )
+    # Gates that throw out the doubtful fruit suggest that the good fruit is meant to ride on.
+    packed = off_the_end and any(grade in DOUBTS for gate in gates for grade in gate.takes)
+    risk = f"packed with {', '.join(off_the_end)} it would go out ungraded, so eject the good fruit instead"
+    yield judge("routing", "missed, and all fruit during a fault: off the end", risk if packed else None)
 
     for index, gate in enumerate(gates):
         earlier = [other for other in gates[:index] if not _limits(other) and other.lane in (None, gate.lane)]

@@ -1,0 +1,62 @@
+import csv
+from contextlib import closing
+
+import pytest
+
+from edge.fruit import Box, Fruit
+from edge.records.recorder import Entry, Recorder
+from edge.records.summary import print_summary
+from tests.fakes.stations import write_station
+
+
+def fruit(label, status="ok"):
+    return Fruit(label, 0.9, status, Box(0, 0, 9, 9), {label: 0.9}, diameter_mm=61.26)
+
+
+@pytest.fixture
+def station(tmp_path):
+    return write_station(tmp_path, "absent.onnx", "belt", "usb")
+
+
+@pytest.fixture
+def recorded(station):
+    with closing(Recorder(station.records, "one")) as recorder:
+        recorder.settle(recorder.add(Entry(fruit("ripe")), 17), fired=True)
+        recorder.add(Entry(fruit("=1+1")), 17)
+    with closing(Recorder(station.records, "two")) as recorder:
+        recorder.settle(recorder.add(Entry(fruit("ripe")), 17), fired=False)
+        recorder.add(Entry(fruit("ripe", "unknown")), None)
+        recorder.add(Entry(fruit("", "unsure"), views=0), None)
+    return station
+
+
+def test_the_counts(recorded, ripeline):
+    assert [" ".join(line.split()) for line in ripeline("report", recorded.file).stdout.splitlines()] == [
+        "grade fruit gated missed",
+        "=1+1 1 0 0",
+        "ripe 2 1 1",
+        "unknown 1 0 0",
+        "not graded 1 0 1",
+        "all 5 1 2",
+        "1 were on their way to a gate when the station died",
+    ]
+
+
+def test_a_run_counts_only_its_own_fruit(recorded, capsys):
+    print_summary(recorded.records, 2)
+    assert capsys.readouterr().out.split()[-4:] == ["all", "3", "0", "2"]
+
+
+def test_the_csv_has_a_row_for_each_fruit_and_no_formulas(recorded, ripeline):
+    rows = list(csv.DictReader(ripeline("report", recorded.file, "--csv").stdout.splitlines()))
+    assert [(row["label"], row["model"]) for row in rows[:3]] == [
+        ("ripe", "one"),
+        ("'=1+1", "one"),
+        ("ripe", "two"),
+    ]
+    assert (len(rows), rows[0]["diameter_mm"], rows[0]["gate"], rows[0]["time"][-1]) == (5, "61.3", "17", "Z")
+
+
+def test_no_records_yet(station, refusal):
+    assert "no records yet" in refusal("report", station.file)
+    assert not station.records.exists()
