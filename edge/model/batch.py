@@ -92,7 +92,8 @@ def print_table(results: Iterable[Graded], card: Card) -> int:
     width = max(len(name) for name in [headings[0], "(no fruit)", *card.classes])
 
     def line(grade: str, sureness: str, ripeness: str, status: str, rest: str) -> str:
-        return f"{grade:<{width}}  {sureness:>10}  {f'{ripeness:>8}  ' if card.ordered else ''}{status:<8} {rest}"
+        scale = f"{ripeness:>8}  " if card.ordered else ""
+        return f"{grade:<{width}}  {sureness:>10}  {scale}{status:<8} {rest}"
 
     click.secho(line(*headings, "ripeness", "status", "file"), bold=True)
     for result in results:

@@ -39,7 +39,7 @@ def _sheet(path: Path) -> list[list[Cell]]:
     from python_calamine import CalamineError, load_workbook
 
     try:
-        with load_workbook(path) as workbook:
+        with load_workbook(path, load_merged_cells=False) as workbook:
             rows = workbook.get_sheet_by_index(0).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise FileError(path, f"it is not a whole workbook ({error}); save it again") from error

@@ -9,7 +9,8 @@ from edge.tables.cells import Cell
 _MISSING = re.compile(r"|-+|\?|na|n/a|nan|null|#[a-z/0]+[!?]?", re.IGNORECASE)
 _PATTERNS = {
     mark: re.compile(
-        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[ '{other}]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
+        rf"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[ '{other}]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        r"(?:[eE][-+]?\d+)?"
     )
     for mark, other in (".,", ",.")
 }
@@ -24,7 +25,7 @@ def is_missing(cell: Cell) -> bool:
 
 
 def meanings(cell: Cell) -> dict[str, float]:
-    """What the cell is worth under each decimal mark that fits it: 1,234 has two meanings, and a word none."""
+    """The cell's worth under each decimal mark that fits it: 1,234 has two meanings, and a word none."""
     if not isinstance(cell, str):
         return dict.fromkeys(_PATTERNS, cell)
     text = cell.replace("\N{MINUS SIGN}", "-")

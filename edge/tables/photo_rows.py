@@ -30,7 +30,7 @@ class PhotoRows:
             )
         self._best = {photo: self._best_rows(key) for photo, key in keys.items()}
         self._claims = Counter((row, depth) for rows, depth in self._best.values() for row in rows)
-        self._deepest = {row: depth for row, depth in sorted(self._claims)}
+        self._deepest = dict(sorted(self._claims))
 
     def row_of(self, photo: Path) -> int:
         rows, depth = self._best[photo]

@@ -1,7 +1,7 @@
 """A table with named columns, found among whatever title, notes and gaps surround it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -23,6 +23,7 @@ class Table:
     columns: dict[str, Sequence[Cell]]
     lines: list[int]  # each row's number in a spreadsheet
     separator: str
+    _numbers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def column(self, name: str) -> str:
         """The header's own spelling of `name`."""
@@ -41,6 +42,11 @@ class Table:
 
     def numbers(self, name: str) -> np.ndarray:
         """NaN where a cell is empty."""
+        if name not in self._numbers:
+            self._numbers[name] = self._parse(name)
+        return self._numbers[name]
+
+    def _parse(self, name: str) -> np.ndarray:
         cells = self.columns[self.column(name)]
         found = [meanings(cell) for cell in cells]
         marks = {mark for each in found if len(each) == 1 for mark in each}

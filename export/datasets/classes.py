@@ -86,7 +86,7 @@ def check_trainable(dataset: Dataset) -> None:
         if counts[sample.label] < 2:
             raise FileError(
                 sample.source,
-                f'the class "{sample.label}" has one {noun} ({sample.name}), so none can be held out; add more',
+                f'the class "{sample.label}" has one {noun} ({sample.name}), and a test needs two; add more',
             )
 
 

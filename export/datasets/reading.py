@@ -99,7 +99,7 @@ def _fingerprinted(samples: list[Sample]) -> list[Sample]:
 
 
 def _without_contradictions(samples: list[Sample], notes: list[str]) -> list[Sample]:
-    """A later folder corrects an earlier one. A photo that one folder files under two classes is in neither."""
+    """A later folder corrects an earlier one. A photo that one folder files twice over is left out."""
     copies: dict[int, list[Sample]] = {}
     for sample in samples:
         if sample.photo and sample.photo.stat().st_size:

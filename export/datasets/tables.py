@@ -127,5 +127,5 @@ def _is_quantity(table: Table, name: str) -> bool:
 def _numbers_the_rows(table: Table, name: str) -> bool:
     """In a table that is sorted by class, a serial number would give every answer away."""
     values = table.numbers(name)
-    counts_up = np.mean(np.diff(values) == 1) > 0.8 if len(values) > 1 else False
+    counts_up = (np.diff(values) == 1).sum() > 0.8 * (len(values) - 1) and len(set(values)) == len(values)
     return bool(counts_up or (_NUMBERING.search(name) and (values % 1 == 0).all() and values.max() > 1))

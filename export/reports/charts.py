@@ -2,7 +2,7 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -56,15 +56,26 @@ def sweep_chart(
     title: str, setting: str, measure: str, lines: Mapping[str, Sequence[tuple[int, float, float]]]
 ) -> Chart:
     """Each line's points are a setting, a mean score and its spread."""
-    axes = _axes(setting, measure)
-    for points, colour in zip(lines.values(), cycle(_COLOURS)):
-        x, mean, spread = np.transpose(sorted(points))
-        axes.plot(x, mean, "o-", color=colour, markersize=3)
-        axes.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.08, linewidth=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes = _lines(setting, measure, lines.values())
     if measure != "rmse":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     return _chart(title, axes, list(lines))
+
+
+def line_chart(title: str, across: str, up: str, lines: Mapping[str, Sequence[tuple[int, float]]]) -> Chart:
+    return _chart(title, _lines(across, up, lines.values()), list(lines))
+
+
+def _lines(across: str, up: str, lines: Iterable[Sequence[tuple[float, ...]]]) -> Axes:
+    """A point's third number, if it has one, is its spread."""
+    axes = _axes(across, up)
+    for points, colour in zip(lines, cycle(_COLOURS)):
+        x, y, *spread = np.transpose(sorted(points))
+        axes.plot(x, y, "o-", color=colour, markersize=3)
+        if spread:
+            axes.fill_between(x, y - spread[0], y + spread[0], color=colour, alpha=0.08, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return axes
 
 
 def _scatter(truth: np.ndarray, predicted: np.ndarray) -> Chart:

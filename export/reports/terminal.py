@@ -65,8 +65,9 @@ def summary(scores: Scores) -> str:
         low, high = scores["interval"]
         return f"Accuracy {scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}) on {data}."
     return (
-        f"{scores['target']} is off by {scores['mae']:.3g} on average, and by at most {scores['within']:.3g} in 95% "
-        f"of {data}. RMSE {scores['rmse']:.3g}, against {scores['deviation']:.3g} for always giving the mean."
+        f"{scores['target']} is off by {scores['mae']:.3g} on average, and by at most "
+        f"{scores['within']:.3g} in 95% of {data}. RMSE {scores['rmse']:.3g}, "
+        f"against {scores['deviation']:.3g} for always giving the mean."
     )
 
 

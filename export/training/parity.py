@@ -5,7 +5,7 @@ import numpy as np
 from edge.errors import RipelineError
 from edge.model.runtime import Runtime
 from edge.vision.crop import CropRule
-from export.datasets.dataset import Dataset
+from export.datasets.dataset import Dataset, Sample
 from export.training.cutting import crop_of
 from export.training.examples import Examples
 from export.training.fitting import Fitted
@@ -20,12 +20,7 @@ def check_parity(
 ) -> None:
     runtime, count = Runtime(content), len(dataset.samples)
     chosen = np.arange(0, count, max(1, count // SAMPLES))
-    exported = []
-    for sample in (dataset.samples[index] for index in chosen):
-        crop = crop_of(sample.photo, rule) if rule and sample.photo else None
-        picture = {"image": crop.rgb, "mask": crop.mask} if crop else {}
-        exported.append(runtime.run(**picture, sensors=np.array(sample.readings, np.float32)))
-
+    exported = [runtime.run(**inputs_of(dataset.samples[index], rule)) for index in chosen]
     stepwise = any(head.stepwise for head in fitted.predictor.heads)
     for name, expected in fitted.outputs(examples.plain[chosen]).items():
         expected = expected.reshape(len(chosen), -1)
@@ -33,7 +28,14 @@ def check_parity(
         scale = float(examples.truth.std()) if name == "value" else 1.0
         agrees = np.isclose(found, expected, rtol=TOLERANCE, atol=TOLERANCE * scale).all(axis=1)
         if np.mean(~agrees) > NEAR_TIES * (stepwise and name == fitted.task.output):
+            gap = np.abs(found - expected).max()
             raise RipelineError(
-                f"the exported `{name}` differs from the fitted model's by {np.abs(found - expected).max():.3g}, "
+                f"the exported `{name}` differs from the fitted model's by {gap:.3g}, "
                 "so nothing was written; try another classifier, and report this"
             )
+
+
+def inputs_of(sample: Sample, rule: CropRule | None) -> dict[str, np.ndarray]:
+    crop = crop_of(sample.photo, rule) if rule and sample.photo else None
+    picture = {"image": crop.rgb, "mask": crop.mask} if crop else {}
+    return picture | {"sensors": np.array(sample.readings, np.float32)}

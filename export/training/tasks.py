@@ -1,6 +1,6 @@
 """The three things that a model can be asked for: a class, a number, or a variety and then its stage.
 
-A task fits a `Predictor`, whose raw outputs on held-out fruit then fit a `Finish` that makes them fit to show.
+A task fits a `Predictor`, whose raw outputs on held-out fruit then fit a `Finish` that calibrates them.
 """
 
 from dataclasses import dataclass, replace

@@ -64,24 +64,28 @@ def train(
     read_recipe(recipe_name)  # a mistake in it should not wait for the photos to be read
     dataset = read_training_data(data, layout or Layout())
     old = OldModel(against, dataset) if against else None
+    measured = measure(dataset, recipe_name, weights)
+    examples = measured.examples
+    fitted = fit(measured.recipe, task_of(dataset), examples, assign_folds(examples.labels, examples.groups))
+    remarks = {"against": old.compared(fitted.held_out, examples.groups)} if old else {}
+    return write_model(model, measured, fitted, remarks)
+
+
+def measure(dataset: Dataset, recipe_name: str, weights: Path | None = None) -> Measured:
     recipe_name, recipe = recipe_for(dataset, recipe_name)
     rule = choose_crop_rule(recipe, dataset.photos) if recipe.takes_picture else None
     extractor = Extractor(recipe, rule, weights, sensors=dataset.sensors)
     [examples], grouping = extract(dataset, [(extractor, recipe.copies)])
-    fitted = fit(recipe, task_of(dataset), examples, assign_folds(examples.labels, examples.groups))
-    remarks = {"against": old.compared(fitted.held_out, grouping.groups)} if old else {}
-    return write_model(
-        model, Measured(dataset, recipe_name, recipe, extractor, examples, grouping), fitted, remarks
-    )
+    return Measured(dataset, recipe_name, recipe, extractor, examples, grouping)
 
 
-def check_output(model: Path) -> None:
+def check_output(path: Path, suffix: str = ".onnx") -> None:
     """Before any long work."""
-    if model.suffix.lower() != ".onnx" or model.is_dir():
-        raise FileError(model, "a model's name ends in .onnx; give -o one that does")
-    folder = next(parent for parent in model.absolute().parents if parent.exists())
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise FileError(path, f"this must be a file whose name ends in {suffix}; give one that does")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise FileError(model, f"nothing can be written in {folder}; give -o another place")
+        raise FileError(path, f"nothing can be written in {folder}; give another place")
 
 
 def recipe_for(dataset: Dataset, name: str) -> tuple[str, Recipe]:

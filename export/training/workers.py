@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from edge.errors import RipelineError
-from edge.parallel import in_parallel
+from edge.parallel import WORKERS, in_parallel
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -34,7 +34,7 @@ class Workers:
         """For scikit-learn, which mostly holds it. Large arrays reach the processes as shared memory."""
         from joblib import Parallel, delayed
 
-        return Parallel(n_jobs=-1, return_as="generator")(delayed(work)(*job) for job in jobs)
+        return Parallel(n_jobs=WORKERS, return_as="generator")(delayed(work)(*job) for job in jobs)
 
 
 class Cluster(Workers):

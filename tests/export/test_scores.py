@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+
+from export.scores import interval, score_grades, score_values
+
+
+def test_a_confusion_matrix_worked_by_hand():
+    labels, guesses = np.repeat([0, 0, 1, 1], [4, 1, 2, 3]), np.repeat([0, 1, 0, 1], [4, 1, 2, 3])
+    scores = score_grades("ab", labels, np.eye(2)[guesses])
+    assert scores["confusion"] == [[4, 1], [2, 3]]
+    assert [scores[name] for name in ("accuracy", "kappa", "mcc")] == pytest.approx(
+        [0.7, 0.4, 0.408], abs=1e-3
+    )
+    assert [scores["by_class"][name]["specificity"] for name in "ab"] == pytest.approx([0.6, 0.8])
+
+
+def test_probabilities_are_compared_with_the_truth_over_all_classes():
+    scores = score_grades("ab", np.array([0]), np.array([[0.8, 0.2]]))
+    assert (scores["mae"], scores["rmse"], scores["roc_auc"]) == (
+        pytest.approx(0.2),
+        pytest.approx(0.2),
+        None,
+    )
+
+
+def test_means_over_classes_agree_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    labels, probabilities = rng.integers(4, size=200), rng.dirichlet([1] * 4, 200)
+    scores = score_grades("abcd", labels, probabilities)
+    expected = metrics.precision_recall_fscore_support(labels, probabilities.argmax(axis=1), average="macro")
+    assert [scores[name] for name in ("precision", "recall", "f1")] == pytest.approx(expected[:3])
+    assert scores["roc_auc"] == pytest.approx(metrics.roc_auc_score(labels, probabilities, multi_class="ovr"))
+
+
+def test_steps_count_how_far_off_each_grade_is():
+    assert score_grades("abc", np.array([0, 0, 0, 2]), np.eye(3)[[0, 1, 2, 0]], steps=[0, 1, 2])[
+        "steps_off"
+    ] == [1, 1, 2]
+
+
+def test_views_of_one_fruit_do_not_narrow_the_interval():
+    right = np.arange(20) < 15
+    wilson = binomtest(15, 20).proportion_ci(method="wilson")
+    assert interval(right) == pytest.approx(list(wilson))
+    assert interval(np.repeat(right, 10), np.repeat(range(20), 10)) == pytest.approx(list(wilson))
+
+
+def test_errors_of_a_numeric_target():
+    scores = score_values(np.array([0.0, 10.0]), np.array([3.0, 9.0]))
+    assert [scores[name] for name in ("mae", "rmse", "bias", "r2")] == pytest.approx([2, 5**0.5, 1, 0.8])
