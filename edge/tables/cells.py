@@ -39,8 +39,8 @@ def _sheet(path: Path) -> list[list[Cell]]:
     from python_calamine import CalamineError, load_workbook
 
     try:
-        with load_workbook(path, load_merged_cells=False) as workbook:
-            rows = workbook.get_sheet_by_index(0).to_python(skip_empty_area=False)
+        sheet = load_workbook(io.BytesIO(path.read_bytes())).get_sheet_by_index(0)
+        rows = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise FileError(path, f"it is not a whole workbook ({error}); save it again") from error
     return [[float(x) if type(x) in (int, float) else _tidy(str(x)) for x in row] for row in rows]  # type: ignore[arg-type]
