@@ -33,10 +33,21 @@ def unlike_belt(rgb: np.ndarray, belt: np.ndarray) -> np.ndarray:
 class Background:
     """For each thumbnail call `compare`, and then `learn`, unless there is a `fault`."""
 
-    def __init__(self, layout: Layout, small: np.ndarray) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, small: np.ndarray, may_be_covered: bool) -> None:
+        self._layout, self._may_be_covered = layout, may_be_covered
         self.fault: str | None = None
-        self._start_from(small)
+        self.start_from(small)
+
+    def start_from(self, small: np.ndarray) -> None:
+        """Forget all that was learnt."""
+        belt = self._layout.as_filmed(_without_fruit(self._layout.running_right(small)))
+        self._mean = belt.astype(np.float32)
+        self.backdrop = Backdrop(belt, LEAST_CONTRAST, unlike_belt)
+        self.unlike = unlike_belt(small, belt)
+        self.foreground = self.backdrop.foreground(self.unlike)
+        self._bare = 1 - self.foreground
+        self._seen_at: float | None = None
+        self._lowest, self._highest, self._unreviewed_mm = small, small, 0.0
 
     def compare(self, small: np.ndarray, seconds: float) -> None:
         """Sets `backdrop` to the bare belt in this frame's light, and `foreground` to what lies on it."""
@@ -45,7 +56,7 @@ class Background:
             self.fault = NO_LIGHT
             return
         if gain.min() > MOST_LIGHT:  # it was learnt before the light came on
-            self._start_from(small)
+            self.start_from(small)
             gain = np.ones(3)
         lit = cv2.transform(self._mean, np.diag(gain))
         belt = cv2.convertScaleAbs(lit)
@@ -55,12 +66,12 @@ class Background:
         self.backdrop = Backdrop(belt, min(noise, MOST_NOISE), unlike_belt)
         self.foreground = self.backdrop.foreground(unlike)
 
-        if cv2.countNonZero(self.foreground) < MOST_COVERED * unlike.size:
+        if self._may_be_covered or cv2.countNonZero(self.foreground) < MOST_COVERED * unlike.size:
             self.fault, self._mean, self._seen_at = None, lit, seconds
         elif self._seen_at is not None and seconds - self._seen_at < RELEARN_AFTER_S:
             self.fault = NO_BELT
         else:
-            self._start_from(small)
+            self.start_from(small)
 
     def learn(self, small: np.ndarray, elapsed_s: float, moved_mm: float) -> None:
         self._bare = 1 - cv2.dilate(self.foreground, _RIM)
@@ -72,16 +83,6 @@ class Background:
         if self._unreviewed_mm > self._layout.length_mm:
             self._review(small)
 
-    def _start_from(self, small: np.ndarray) -> None:
-        belt = self._layout.as_filmed(_without_fruit(self._layout.running_right(small)))
-        self._mean = belt.astype(np.float32)
-        self.backdrop = Backdrop(belt, LEAST_CONTRAST, unlike_belt)
-        self.unlike = unlike_belt(small, belt)
-        self.foreground = self.backdrop.foreground(self.unlike)
-        self._bare = 1 - self.foreground
-        self._seen_at: float | None = None
-        self._lowest, self._highest, self._unreviewed_mm = small, small, 0.0
-
     def _gain(self, small: np.ndarray) -> np.ndarray:
         """How each channel of the light has changed, judged where the belt was bare a frame ago."""
         bare = self._bare[_SPARSE] > 0
@@ -90,21 +91,20 @@ class Background:
     def _review(self, small: np.ndarray) -> None:
         """Take in what stood still while a whole picture of belt went by, and let go of what has left."""
         steady = cv2.transform(self._highest - self._lowest, _HALF_SUM) < 3 * self.backdrop.noise
-        rows = _median(self._layout.running_right(self.backdrop.rgb).swapaxes(0, 1))
-        plain = np.broadcast_to(rows[:, None], self._layout.running_right(small).shape)
+        belt = self._layout.running_right(self.backdrop.rgb)
+        plain = cv2.resize(_median(belt[:, ::8].swapaxes(0, 1))[:, None], belt.shape[1::-1])
         like_its_row = unlike_belt(small, self._layout.as_filmed(plain)) < self.backdrop.noise
-        mistaken = (steady | like_its_row) & (self.foreground > 0)
-        self._mean[mistaken] = small[mistaken]
+        cv2.accumulateWeighted(small, self._mean, 1, self.foreground & (steady | like_its_row))
         self._lowest, self._highest, self._unreviewed_mm = small, small, 0.0
 
 
 def _without_fruit(rgb: np.ndarray) -> np.ndarray:
     """A guess from one frame. A belt that runs right looks the same all along a row, and fruit do not."""
     pixels = rgb.astype(np.int16)
-    everywhere = pixels[::8, ::8].reshape(-1, 3)
+    everywhere = pixels[::12, ::12].reshape(-1, 3)
     colours = []
     for row in pixels:
-        candidates = row[::6]
+        candidates = row[::8]
         support = _share_alike(candidates, row) + 0.5 * _share_alike(candidates, everywhere)
         colours.append(candidates[support.argmax()])
     plain = np.repeat(np.array(colours, np.uint8)[:, None], rgb.shape[1], axis=1)

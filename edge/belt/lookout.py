@@ -21,22 +21,33 @@ from edge.vision.finder import Find
 LONGEST_GAP_S = 0.5  # between frames; after a longer one, where the belt has got to is a guess
 PICTURE_MARGIN = 0.2  # of belt around a fruit's picture, so that training finds the fruit again
 
+BACKWARDS = "The belt runs backwards; check [belt] direction, and the order of an encoder's two pins"
+NO_ENCODER = "The belt moves and the encoder does not; check its wheel and its wires"
+
 
 class Lookout:
     """For each frame call `measure`, then `follow` with what was sighted. Boxes are in the strip's pixels."""
 
-    def __init__(self, belt: BeltSettings, first: Frame) -> None:
+    def __init__(self, belt: BeltSettings, first: Frame, may_be_covered: bool = False) -> None:
         self.layout = Layout(belt, first.rgb.shape)
         self.strip = self.layout.strip(first.rgb)
-        self.background = Background(self.layout, self.layout.thumbnail(self.strip))
+        self.background = Background(self.layout, self.layout.thumbnail(self.strip), may_be_covered)
         self.odometer = Odometer(belt.speed_mm_s, first.seconds)
         self.tracker = Tracker(self.layout.length_mm)
         self.elapsed_s = 0.0  # since the frame before
         self._smallest_mm = belt.smallest_mm
+        self._drive_fault: str | None = None
+        self._encoder_zero_mm: float | None = None
+        self._witness: Odometer | None = None
+
+    @property
+    def fault(self) -> str | None:
+        """Why nothing can be followed just now, in words for the operator."""
+        return self.background.fault or self._drive_fault
 
     @property
     def lost_sight(self) -> bool:
-        return self.background.fault is not None or self.elapsed_s > LONGEST_GAP_S
+        return self.fault is not None or self.elapsed_s > LONGEST_GAP_S
 
     def measure(self, frame: Frame, encoder_mm: float | None = None) -> None:
         if frame.rgb.shape != self.layout.frame_shape:
@@ -47,15 +58,20 @@ class Lookout:
         self.elapsed_s, self.strip = frame.seconds - before.seconds, self.layout.strip(frame.rgb)
         small = self.layout.thumbnail(self.strip)
         self.background.compare(small, frame.seconds)
-        if self.lost_sight:
-            self.odometer.forget_pictures()
+        if self.background.fault or self.elapsed_s > LONGEST_GAP_S:
+            self.odometer.start_afresh()
 
         if encoder_mm is not None:
-            self.odometer.count(encoder_mm, frame.seconds)
+            self._count(encoder_mm, small, frame.seconds)
         elif self.background.fault:
             self.odometer.coast(frame.seconds)
         else:
-            self.odometer.watch(self._pattern(small), frame.seconds, self.layout.mm_per_thumbnail_px)
+            self._watch(self.odometer, small, frame.seconds)
+        if self.odometer.reading.mm - self.odometer.mm > self.layout.length_mm / 2:
+            self._drive_fault = BACKWARDS
+            self.odometer.start_afresh()
+        elif self.odometer.reading.mm > before.mm and self.odometer.reading.mm_s:
+            self._drive_fault = None
         if self.elapsed_s and not self.background.fault:
             self.background.learn(small, self.elapsed_s, self.odometer.reading.mm - before.mm)
 
@@ -89,10 +105,25 @@ class Lookout:
     def diameter_mm(self, area_px: float) -> float:
         return 2 * math.sqrt(area_px / math.pi) * self.layout.mm_per_px
 
-    def _pattern(self, small: np.ndarray) -> Pattern:
+    def _count(self, encoder_mm: float, small: np.ndarray, seconds: float) -> None:
+        """A broken encoder reads as a stopped belt, so the picture is asked whenever it says so."""
+        if self._encoder_zero_mm is None:
+            self._encoder_zero_mm = encoder_mm - self.odometer.reading.mm_at(seconds)
+        self.odometer.count(encoder_mm - self._encoder_zero_mm, seconds)
+        if self.odometer.reading.mm_s or self.background.fault:
+            self._witness = None
+            return
+        witness = self._witness = self._witness or Odometer(0, seconds)
+        self._watch(witness, small, seconds)
+        moving = witness.reading.mm_s > 0 and seconds - witness.seen_at < LONGEST_GAP_S
+        if self._drive_fault != BACKWARDS:
+            self._drive_fault = NO_ENCODER if moving and witness.mm > self.layout.length_mm / 2 else None
+
+    def _watch(self, odometer: Odometer, small: np.ndarray, seconds: float) -> None:
         grey, bare = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (small, self.background.backdrop.rgb))
         change = cv2.subtract(grey, bare, dtype=cv2.CV_32F)
-        return Pattern.of(*map(self.layout.running_right, (change, self.background.foreground)))
+        pattern = Pattern.of(*map(self.layout.running_right, (change, self.background.foreground)))
+        odometer.watch(pattern, seconds, self.layout.mm_per_thumbnail_px)
 
     def _sighting(self, find: Find, box: Box, view: View | None = None) -> Sighting:
         x, y, filled = 0.5, 0.5, math.pi / 4  # a bare box is taken to hold an ellipse

@@ -1,6 +1,7 @@
 """How far the belt has moved between two pictures, by correlating their edges."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,11 @@ CLEAR_MATCH = 0.16  # enough to believe a shift that was not expected
 FRUIT_WEIGHT = 0.7  # the belt's own weave counts for more, since fruit may slip
 BLUR_PX = 3  # shifts closer than this cannot be told apart
 _RIM = np.ones((5, 5), np.uint8)
+
+
+class Shift(NamedTuple):
+    px: float
+    match: float
 
 
 @dataclass(frozen=True)
@@ -38,28 +44,28 @@ class Pattern:
             cv2.dft(padded, flags=cv2.DFT_ROWS), bool(near_fruit[:, length // 8 : -length // 8].any()), length
         )
 
-    def shift_since(self, earlier: "Pattern", least: float, expected: float) -> float | None:
+    def shift_since(self, earlier: "Pattern", least: float, expected: float) -> Shift | None:
         """Pixels moved: `least` if the belt has just stopped, `expected` if it has kept its speed."""
         product = cv2.mulSpectrums(self.spectra, earlier.spectra, cv2.DFT_ROWS, conjB=True)
         match = cv2.idft(product.sum(axis=0, keepdims=True), flags=cv2.DFT_ROWS | cv2.DFT_SCALE)[0]
         farthest = int(0.4 * len(match))
         first = round(least) - BLUR_PX
-        if first + BLUR_PX >= farthest:
+        if abs(least) >= farthest:
             return None
 
-        shifts = np.arange(first, min(round(expected + 0.3 * (expected - least)) + BLUR_PX, farthest) + 1)
-        likely = 1 - 0.3 * np.abs(shifts - expected) / (abs(expected - least) + BLUR_PX)
+        shifts = np.arange(first, min(round(expected + 0.3 * (expected - least)) + 3 * BLUR_PX, farthest) + 1)
+        likely = 1 - 0.3 * np.abs(shifts - expected) / (abs(expected - least) + 3 * BLUR_PX)
         best = int(shifts[(match[shifts] * likely).argmax()])
 
         # Whatever stands still matches as well backwards as forwards, so the difference is motion alone.
-        shifts = np.arange(max(first, BLUR_PX), farthest)
+        shifts = np.arange(first if least >= BLUR_PX else -self.length // 4, farthest)
         motion = match[shifts] - match[-shifts]
         if motion.max() > max(CLEAR_MATCH, 1.5 * (match[best] - match[-best])):
             surprise = int(shifts[motion.argmax()])
-            if abs(surprise - best) >= BLUR_PX:
+            if min(abs(surprise), abs(surprise - best)) >= BLUR_PX:
                 best = surprise - 1 + int(match[surprise - 1 : surprise + 2].argmax())
 
         before, peak, after = match[[best - 1, best, best + 1]].tolist()
         if peak < LEAST_MATCH or peak < max(before, after) or before == peak == after:
             return None
-        return best + (before - after) / (2 * (before - 2 * peak + after))
+        return Shift(best + (before - after) / (2 * (before - 2 * peak + after)), peak)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from edge.belt.motion import BLUR_PX, Pattern
 from edge.hardware.messages import Reading
 
-SPEED_WINDOW_S = 0.12
+SPEED_WINDOW_S = 0.08
 RESTING_MM_S = 3
 CREEPING_PX_S = 10
+GOOD_MATCH = 0.22
 # Matching against an older frame keeps small errors from adding up.
 KEY_FRAMES, KEY_EVERY_S, KEY_REACH = 5, 0.1, 0.3  # the last is a share of the picture's length
 
@@ -24,6 +25,7 @@ class Odometer:
     def __init__(self, speed_mm_s: float, seconds: float) -> None:
         self.reading = Reading(seconds, 0.0, speed_mm_s)  # for the gates: it never runs backwards
         self.mm = 0.0  # as measured, so it does if the belt rocks
+        self.seen_at = seconds  # when the picture last showed where the belt is
         self._recent: deque[tuple[float, float]] = deque()
         self._keys: deque[_Key] = deque()
         self._previous: list[_Key] = []
@@ -31,16 +33,13 @@ class Odometer:
 
     def count(self, mm: float, seconds: float) -> None:
         """Take a measured distance, such as an encoder's."""
-        first = not self._recent
         self._recent.append((seconds, mm))
         while len(self._recent) > 2 and self._recent[1][0] <= seconds - SPEED_WINDOW_S:
             self._recent.popleft()
         since, from_mm = self._recent[0]
         mm_s = (mm - from_mm) / (seconds - since) if seconds > since else self.reading.mm_s
         self.mm = mm
-        self.reading = Reading(
-            seconds, mm if first else max(mm, self.reading.mm), mm_s * (mm_s > RESTING_MM_S)
-        )
+        self.reading = Reading(seconds, max(mm, self.reading.mm), mm_s * (mm_s > RESTING_MM_S))
 
     def coast(self, seconds: float) -> None:
         """With nothing to go by, the belt is taken to keep its speed."""
@@ -49,14 +48,17 @@ class Odometer:
         self._recent = deque([(self.reading.seconds, self.mm)])
         self.count(self.mm + mm_s * (seconds - self.reading.seconds), seconds)
 
-    def forget_pictures(self) -> None:
+    def start_afresh(self) -> None:
+        """For when earlier pictures no longer say where the belt is."""
+        self.mm = self.reading.mm
         self._keys.clear()
         self._previous = []
 
     def watch(self, pattern: Pattern, seconds: float, mm_per_px: float) -> None:
         length_mm = pattern.length * mm_per_px
         expected_mm = self.mm + self.reading.mm_s * (seconds - self.reading.seconds)
-        while self._keys and expected_mm - self._keys[0].mm > KEY_REACH * length_mm:
+        reach_mm = KEY_REACH * length_mm
+        while len(self._keys) + len(self._previous) > 1 and abs(expected_mm - self._keys[0].mm) > reach_mm:
             self._keys.popleft()
 
         if found := self._locate(pattern, expected_mm, mm_per_px):
@@ -64,8 +66,10 @@ class Odometer:
             while self._keys and self._keys[0].seconds < key.seconds:  # these no longer match
                 self._keys.popleft()
             if abs(mm - expected_mm) > BLUR_PX * mm_per_px:  # the old speed was wrong: do not average it in
-                self._recent = deque([(key.seconds, key.mm)])
+                just_seen = self.seen_at == self.reading.seconds
+                self._recent = deque([(self.seen_at, self.mm) if just_seen else (key.seconds, key.mm)])
             self.count(mm, seconds)
+            self.seen_at = seconds
             if self._speeds or mm - key.mm >= BLUR_PX * mm_per_px:
                 self._speeds.append(self.reading.mm_s)
         else:
@@ -80,16 +84,19 @@ class Odometer:
         self._previous = [] if is_key else [now]
 
     def _locate(self, pattern: Pattern, expected_mm: float, mm_per_px: float) -> tuple[_Key, float] | None:
-        """The oldest frame since which the belt is seen to have moved, and where that puts it now."""
-        resting, running = None, bool(self._speeds) and self.reading.mm_s > CREEPING_PX_S * mm_per_px
+        """The oldest frame that clearly shows a move since, else the best, and where it puts the belt now."""
+        running = bool(self._speeds) and self.reading.mm_s > CREEPING_PX_S * mm_per_px
+        moves, rests = [], []
         for key in (*self._keys, *self._previous):
             least, expected = (self.mm - key.mm) / mm_per_px, (expected_mm - key.mm) / mm_per_px
-            shift = pattern.shift_since(key.pattern, least, expected)
-            if shift is None:
+            if (shift := pattern.shift_since(key.pattern, least, expected)) is None:
                 continue
-            if abs(shift) >= BLUR_PX:
-                return key, key.mm + shift * mm_per_px
+            found = key, key.mm + shift.px * mm_per_px
+            if abs(shift.px) >= BLUR_PX:
+                if shift.match >= GOOD_MATCH:
+                    return found
+                moves.append((shift.match, found))
             # A featureless belt looks the same at any speed: only fruit can show that it has stopped.
-            if not running or (pattern.has_fruit and key.pattern.has_fruit):
-                resting = resting or (key, key.mm + shift * mm_per_px)
-        return resting
+            elif not running or (pattern.has_fruit and key.pattern.has_fruit):
+                rests.append(found)
+        return max(moves, key=lambda move: move[0])[1] if moves else next(iter(rests), None)

@@ -17,7 +17,7 @@ def photograph(frames: Iterable[Frame], belt: BeltSettings, views: int) -> Itera
     for frame in frames:
         lookout = lookout or Lookout(belt, frame)
         lookout.measure(frame)
-        if lookout.background.fault:
+        if lookout.fault:
             continue
         lookout.follow(sightings := lookout.against_belt())
         travel_mm, length_mm = lookout.odometer.mm, lookout.layout.length_mm

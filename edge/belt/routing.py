@@ -15,8 +15,11 @@ def choose_gate(fruit: Fruit, lane: int | None, gates: Sequence[Gate], sure_from
             share = sum(fruit.probabilities.get(name, 0.0) for name in set(gate.takes))
             if fruit.label in gate.takes and share >= sure_from:
                 return gate
-    grade = fruit.label if fruit.status == "ok" else fruit.status
-    return next((gate for gate in gates if grade in gate.takes), None)
+    return next((gate for gate in gates if grade_of(fruit) in gate.takes), None)
+
+
+def grade_of(fruit: Fruit) -> str:
+    return fruit.label if fruit.status == "ok" else fruit.status
 
 
 def _fits(fruit: Fruit, gate: Gate) -> bool:

@@ -9,10 +9,11 @@ from edge.fruit import Box
 from edge.vision.backdrop import blobs
 from edge.vision.finder import Find
 
-ROUND = 1.5  # a shape with less area than this many of its widest circle is one fruit
+ROUND = 1.2  # a shape with less area than this many of its widest circle is one fruit
 NECK = 0.75  # two fruit meet at a neck narrower than this share of the smaller
 LEAST_BESIDE_LARGEST = 0.45  # in width; anything thinner is a stalk, a leaf or a deep shadow
 PLUMP = 0.88  # the share of its convex hull that a fruit fills
+CONVEX = 1.04  # a hull this close to its shape leaves no room for a neck
 _JOIN = np.ones((5, 5), np.uint8)
 
 
@@ -20,6 +21,7 @@ def fruit_shapes(foreground: np.ndarray, unlike: np.ndarray, least_radius_px: fl
     """Dark fruit on a dark belt shows in patches, so a cluster is one fruit unless it is plainly several."""
     shapes = []
     for cluster in blobs(cv2.morphologyEx(foreground, cv2.MORPH_CLOSE, _JOIN), math.pi * least_radius_px**2):
+        assert cluster.mask is not None
         left, top, right, bottom = cluster.box
         pieces = []
         if cluster.area_px > ROUND * math.pi * _depth(cluster.mask).max() ** 2:
@@ -39,6 +41,10 @@ def _without_blur(mask: np.ndarray, unlike: np.ndarray) -> np.ndarray:
 def _several(mask: np.ndarray, least_radius_px: float) -> list[np.ndarray]:
     """A hole may be a glint on one fruit or the belt between three, so both readings are tried."""
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if len(outlines) == 1 and cv2.contourArea(cv2.convexHull(outlines[0])) < CONVEX * cv2.contourArea(
+        outlines[0]
+    ):
+        return []
     filled = cv2.drawContours(mask.copy(), outlines, -1, 1, cv2.FILLED)
     best, most = [], 0.6 * cv2.countNonZero(mask)
     for reading in [filled] if np.array_equal(filled, mask) else [filled, mask]:
@@ -58,19 +64,20 @@ def _depth(mask: np.ndarray) -> np.ndarray:
 def _pieces(mask: np.ndarray, least_radius_px: float) -> list[np.ndarray]:
     """Cut at the necks, leaving a gap, so that no fruit is graded on its neighbour's skin."""
     depth = _depth(mask)
-    deepest = float(depth.max())
-    cores = _cores(depth, max(least_radius_px, LEAST_BESIDE_LARGEST * deepest))
-    if len(cores) < 2:
+    cores = _cores(depth)
+    least_level = NECK * max(least_radius_px, LEAST_BESIDE_LARGEST * float(depth.max()))
+    fruit = [index for index, (_, level) in enumerate(cores) if level >= least_level]
+    if len(fruit) < 2:
         return []
     outside = np.array([cv2.distanceTransform(1 - core, cv2.DIST_L2, 5) - level for core, level in cores])
     nearest, runner_up = np.partition(outside, 1, axis=0)[:2]
     owner = np.where((mask > 0) & (runner_up - nearest > 1), outside.argmin(axis=0), -1)
-    return [piece.view(np.uint8) for index in range(len(cores)) if (piece := owner == index).any()]
+    return [piece.view(np.uint8) for index in fruit if (piece := owner == index).any()]
 
 
-def _cores(depth: np.ndarray, least_depth: float) -> list[tuple[np.ndarray, float]]:
+def _cores(depth: np.ndarray) -> list[tuple[np.ndarray, float]]:
     """The summits of `depth` that necks cut off from each other, each as a mask and the depth at its rim."""
-    summits = np.where((depth >= cv2.dilate(depth, None)) & (depth >= least_depth), depth, 0)
+    summits = np.where((depth >= cv2.dilate(depth, None)) & (depth >= 2), depth, 0)
     claimed = np.zeros(depth.shape, bool)
     cores = []
     while summits.any():

@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.belt.handover import Handover, Sorted
 from edge.belt.lookout import Lookout
+from edge.belt.routing import grade_of
 from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Track
 from edge.belt.workload import Workload
@@ -19,7 +20,7 @@ from edge.vision.finder import Find
 
 __all__ = ["Sorted", "Sorter"]
 
-NOTICE_S = 0.15  # for writing a fruit's record, before its gate is due
+NOTICE_S = 0.13  # for writing a fruit's record, before its gate is due
 WHOLE_PHOTO_MARGIN = 0.1  # of belt around the fruit, for a model that was trained without masks
 
 LOST_SIGHT = "the camera lost sight of the belt"
@@ -32,6 +33,7 @@ class Sorter:
     def __init__(self, grader: Grader, belt: BeltSettings, gates: Sequence[Gate], clock: Clock) -> None:
         self._grader, self._belt, self._gates = grader, belt, gates
         self._workload = Workload(clock)
+        self._detects = grader.card.task == "detect"
         self._started = False
         self._frame_s = 0.0  # the longest of the recent gaps between frames
         self._detected_at_mm = self._overlong_at_mm = -math.inf
@@ -41,7 +43,7 @@ class Sorter:
     def measure(self, frame: Frame, encoder_mm: float | None = None) -> Reading:
         """`encoder_mm` is an encoder's total at the frame's exposure; without it, the picture is used."""
         if not self._started:
-            self._lookout = Lookout(self._belt, frame)
+            self._lookout = Lookout(self._belt, frame, may_be_covered=self._detects)
             self._layout, self._tracker = self._lookout.layout, self._lookout.tracker
             self._handover = Handover(
                 self._grader, self._layout, self._tracker, self._gates, self._belt.tolerance_mm
@@ -49,7 +51,7 @@ class Sorter:
             self._started = True
         self._workload.begin_frame(frame.seconds, self._layout.length_mm / max(self.reading.mm_s, 1))
         self._lookout.measure(frame, encoder_mm)
-        self.reading, self.fault = self._lookout.odometer.reading, self._lookout.background.fault
+        self.reading, self.fault = self._lookout.odometer.reading, self._lookout.fault
         return self.reading
 
     def sort(self, frame: Frame) -> list[Sorted]:
@@ -60,7 +62,7 @@ class Sorter:
         else:
             self._frame_s = max(self._lookout.elapsed_s, 0.9 * self._frame_s)
         if not self.fault:
-            sightings = self._detect() if self._grader.card.task == "detect" else self._find_and_look()
+            sightings = self._detect() if self._detects else self._find_and_look()
             missed += self._overlong(sightings)
         due = [track for track in self._tracker.tracks if not track.done and self._is_due(track)]
         return missed + self._handover.send(list(filter(self._tracker.is_fruit, due)), self.reading.mm_s)
@@ -76,10 +78,10 @@ class Sorter:
 
     def _find_and_look(self) -> list[Sighting]:
         self._lookout.follow(sightings := self._lookout.against_belt())
-        wanting = filter(self._wants_a_view, self._tracker.tracks)
+        wanting, workload = filter(self._wants_a_view, self._tracker.tracks), self._workload
         for track in sorted(wanting, key=lambda track: (len(track.views), track.last.middle_mm)):
-            if self._workload.allows_another_view() if track.views else self._workload.allows_first_view():
-                with self._workload.looking():
+            if workload.allows_another_view(track.settled) if track.views else workload.allows_first_view():
+                with workload.looking():
                     self._look(track)
         return sightings
 
@@ -112,7 +114,10 @@ class Sorter:
             track.picture = lookout.picture(sighting.box)
         track.views.append(view)
         track.looked_at_mm = sighting.travel_mm
-        track.fruit = self._grader.decide(track.views, self._layout.in_frame(sighting.box))
+        box = self._layout.in_frame(sighting.box)
+        if track.fruit and track.fruit.status != "unsure":
+            track.settled = grade_of(track.fruit) == grade_of(self._grader.decide([view], box))
+        track.fruit = self._grader.decide(track.views, box)
 
     def _wants_a_view(self, track: Track) -> bool:
         """A fruit's views are spread over the way that it has left, so that they show different sides."""
@@ -132,7 +137,9 @@ class Sorter:
         return track.past_mm(self._lookout.odometer.mm) > self._layout.length_mm / 2
 
     def _way_left_mm(self, track: Track) -> float:
-        notice_s = NOTICE_S + self._frame_s + self._workload.lag_s
+        notice_s = (
+            NOTICE_S + self._workload.lag_s + 2 * self._frame_s
+        )  # one to decide in, one to tell the gate
         deadline_mm = self._handover.deadline_mm(track, self.reading.mm_s, notice_s)
         return deadline_mm - track.past_mm(self._lookout.odometer.mm)
 

@@ -50,6 +50,7 @@ class Track:
     looked_at_mm: float = -math.inf
     picture: np.ndarray | None = None
     fruit: Fruit | None = None  # its grade from the views so far
+    settled: bool = False  # whether its newest view bore out those before
 
     @property
     def diameter_mm(self) -> float:
@@ -90,7 +91,9 @@ class Tracker:
         moved = not self._frames_mm or travel_mm - self._frames_mm[-1] >= self._length_mm / STEPS
         if moved:
             self._frames_mm.append(travel_mm)
-        self.tracks = [t for t in self.tracks if abs(t.past_mm(travel_mm)) < 2 * self._length_mm]
+        self.tracks = [
+            t for t in self.tracks if abs(t.past_mm(travel_mm)) < (0.7 if t.done else 2) * self._length_mm
+        ]
         for track in self.tracks:
             track.visible = False
 
@@ -104,7 +107,7 @@ class Tracker:
         self.tracks += [Track(sighting, [sighting]) for sighting in unclaimed.values()]
 
     def is_fruit(self, track: Track) -> bool:
-        """Whether it was seen as often as a fruit would have been, and moved as one would."""
+        """Whether it was seen as often as a fruit would have been, moved as one, and is no scrap of one."""
         first, last = track.course[0], track.last
         reach_mm = (self._length_mm - last.length_mm) / 2
         chances = bisect(self._frames_mm, last.middle_mm + reach_mm) - bisect(
@@ -114,7 +117,8 @@ class Tracker:
             return False
         lost_mm = last.middle_mm - first.middle_mm
         rides = lost_mm <= MOST_SLIP * (last.travel_mm - first.travel_mm) + 0.1 * last.diameter_mm
-        return rides and not any(_is_scrap_of(last, other.last) for other in self.tracks)
+        larger = (other.last for other in self.tracks if REACH * other.last.diameter_mm > last.diameter_mm)
+        return rides and not any(_lies_on(last, other) for other in larger)
 
     def close(self, track: Track) -> Course:
         """Its own slip is believed as far as it stands out from its noise; the rest is the usual slip."""
@@ -144,10 +148,9 @@ class Tracker:
         return [(self.tracks[row], index) for row, index in near[gaps[gaps < REACH].argsort()].tolist()]
 
 
-def _is_scrap_of(small: Sighting, large: Sighting) -> bool:
-    reach_mm = REACH * large.diameter_mm
-    apart_mm = math.hypot(small.middle_mm - large.middle_mm, small.across_mm - large.across_mm)
-    return small.diameter_mm < reach_mm and apart_mm < reach_mm
+def _lies_on(scrap: Sighting, fruit: Sighting) -> bool:
+    apart_mm = math.hypot(scrap.middle_mm - fruit.middle_mm, scrap.across_mm - fruit.across_mm)
+    return apart_mm < REACH * fruit.diameter_mm
 
 
 def _places(sightings: Sequence[Sighting]) -> np.ndarray:

@@ -8,7 +8,7 @@ from edge.hardware.clock import Clock
 
 MEMORY_S = 0.5
 LONGEST_LAG_S = 0.1
-BUSY, IDLE = 0.5, 0.25  # shares of the time spent looking
+BUSY, IDLE = 0.5, 0.15  # shares of the time spent looking
 
 
 class Workload:
@@ -29,10 +29,13 @@ class Workload:
         self._latency_s = min(self._latency_s, self.lag_s)
 
     def allows_first_view(self) -> bool:
-        return self.lag_s - self._latency_s < self._patience_s or self._load() < IDLE
+        return self.lag_s - self._latency_s < self._patience_s or self._load() < BUSY / 2
 
-    def allows_another_view(self) -> bool:
-        return self.lag_s - self._latency_s < self._patience_s / 2 and self._load() < BUSY
+    def allows_another_view(self, settled: bool = False) -> bool:
+        """A fruit whose views agree so far is looked at again only by a station with little to do."""
+        return self.lag_s - self._latency_s < self._patience_s / 2 and self._load() < (
+            IDLE if settled else BUSY
+        )
 
     @contextmanager
     def looking(self) -> Iterator[None]:
