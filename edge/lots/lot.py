@@ -43,7 +43,7 @@ class Lot:
             closed=None if row["closed"] is None else datetime.fromtimestamp(int(row["closed"]), zone),
             clock_set=bool(row["clock_set"]),
             rules=json.loads(row["rules"]),
-            stretch=Stretch(f"lot {row['id']}", row["after_fruit"], row["last_fruit"]),
+            stretch=Stretch.of(row),
             at_closing=json.loads(row["at_closing"] or "null"),
         )
 

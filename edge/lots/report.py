@@ -153,9 +153,12 @@ def _rows(report: Report) -> Iterator[Sequence[object]]:
             yield section, name, None, *figures(share)
     for name in ("fruit", "late", "corrected", "undone"):
         yield "total", name, None, getattr(report, name)
-    for name, mean in (("diameter_mm", report.mean_mm), (report.models[0].model.target, report.mean_value)):
+    for measure, mean in (
+        ("diameter_mm", report.mean_mm),
+        (report.models[0].model.target, report.mean_value),
+    ):
         if mean is not None:
-            yield "mean", name, mean
+            yield "mean", measure, mean
     for band in report.sizes:
         yield "size", f"{band.from_mm} to {band.to_mm} mm", None, band.count
     for each in report.models:

@@ -1,6 +1,7 @@
 """Counting a stretch of the records. Each fruit is counted once, and the count is kept."""
 
 import json
+import sqlite3
 from collections import Counter
 from dataclasses import dataclass
 
@@ -34,6 +35,10 @@ class Stretch:
     name: str
     after: int
     last: int | None = None
+
+    @classmethod
+    def of(cls, lot: sqlite3.Row) -> "Stretch":
+        return cls(f"lot {lot['id']}", lot["after_fruit"], lot["last_fruit"])
 
     @classmethod
     def this_run(cls, book: Book) -> "Stretch":

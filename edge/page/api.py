@@ -66,7 +66,7 @@ def grade() -> Json:
     before = page.book.last_fruit()
     if request.content_length and not request.is_json:
         form = request.mimetype == "multipart/form-data"
-        photo = next(request.files.values(), io.BytesIO()) if form else request.stream
+        photo = next(iter(request.files.values()), io.BytesIO()) if form else request.stream
         with TemporaryDirectory() as folder:
             with (Path(folder) / "photo").open("wb") as file:
                 shutil.copyfileobj(photo, file)

@@ -1,17 +1,12 @@
 """The web application: its guards, its errors and its routes."""
 
 import sqlite3
-import time
-from contextlib import closing, suppress
-from pathlib import Path
 
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from edge.errors import FileError, RipelineError
-from edge.lots.book import Book, NotFoundError, OutOfTurnError
-from edge.lots.lot import open_lot
-from edge.lots.tally import Stretch, count
+from edge.lots.book import NotFoundError, OutOfTurnError
 from edge.page import api, screens
 from edge.page.access import NEEDS_PIN, Access, refuse_cross_site
 from edge.page.context import Context, page
@@ -20,7 +15,6 @@ from edge.page.rendering import equip
 from edge.page.wording import Wording
 
 MAX_FORM_BYTES = 64_000
-COUNT_EVERY_S = 30
 WITHOUT_PIN = ("static", "screens.home", "screens.sign_in", "screens.sign_out")
 
 _HEADERS = {
@@ -82,16 +76,3 @@ def _explain(error: Exception) -> Response:
         return make_response(jsonify(error=words), status, headers)
     template = "sign_in.html" if status in (401, 429) else "problem.html"
     return make_response(render_template(template, problem=english != NEEDS_PIN and words), status, headers)
-
-
-def keep_counting(records: Path) -> None:
-    """Count while no one is looking, so that the first look after a long shift is as quick as any."""
-    while True:
-        with suppress(RipelineError, sqlite3.DatabaseError), closing(Book(records)) as book:
-            this_run = Stretch.this_run(book)
-            while True:
-                if lot := open_lot(book):
-                    count(book, lot.stretch)
-                count(book, this_run)
-                time.sleep(COUNT_EVERY_S)
-        time.sleep(COUNT_EVERY_S)

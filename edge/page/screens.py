@@ -14,6 +14,8 @@ from edge.page.rendering import Palette, as_download, printable_report
 LOTS_A_SCREEN = 30
 FRUIT_A_SCREEN = 24
 SUGGESTED = 30
+DAYS_OF_EACH_BLOCK = 5
+DAYS_OF_ONE_BLOCK = 30
 
 routes = Blueprint("screens", __name__)
 
@@ -94,5 +96,6 @@ def report_file(number: int) -> Response:
 
 @routes.get("/blocks")
 def blocks() -> str:
-    model = page.book.model()
-    return render_template("blocks.html", blocks=ripeness_by_block(page.book), palette=Palette(model))
+    only = request.args.get("block", "")
+    found = ripeness_by_block(page.book, DAYS_OF_ONE_BLOCK if only else DAYS_OF_EACH_BLOCK, only)
+    return render_template("blocks.html", blocks=found, only=only, palette=Palette(page.book.model()))

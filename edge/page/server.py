@@ -7,6 +7,7 @@ import socket
 import threading
 from multiprocessing.connection import Connection
 
+from edge.lots.counting import BackgroundCount
 from edge.page.link import MAX_UPLOAD_BYTES, Setup, StationLink
 
 NICENESS = 10
@@ -23,7 +24,7 @@ def serve(setup: Setup, listener: socket.socket, views: Connection, orders: Conn
 
     from waitress import create_server
 
-    from edge.page.app import create_app, keep_counting
+    from edge.page.app import create_app
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is expected on a busy board
     try:
@@ -43,5 +44,5 @@ def serve(setup: Setup, listener: socket.socket, views: Connection, orders: Conn
         ident="Ripeline",
     )
     threading.Thread(target=server.run, daemon=True).start()
-    threading.Thread(target=keep_counting, args=(setup.records,), daemon=True).start()
+    BackgroundCount(setup.records)
     link.listen()

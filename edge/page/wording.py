@@ -13,6 +13,7 @@ _OPEN_TABLES = ("names", "messages")  # looked up by their English, so any key m
 class Wording:
     def __init__(self, tables: Mapping[str, Mapping[str, str]]) -> None:
         self.tables = tables
+        self._messages = {english.casefold(): text for english, text in tables["messages"].items()}
 
     def __call__(self, key: str, **values: object) -> str:
         table, name = key.split(".")
@@ -24,7 +25,7 @@ class Wording:
 
     def message(self, english: str) -> str:
         """A fault or a refusal, as a sentence."""
-        text = self.tables["messages"].get(english, english)
+        text = self._messages.get(english.casefold(), english)
         return text[:1].upper() + text[1:]
 
 

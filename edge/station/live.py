@@ -19,6 +19,7 @@ from rich.status import Status
 from edge.errors import RipelineError
 from edge.fruit import Box, Frame, Fruit
 from edge.lots.book import Moment
+from edge.lots.counting import BackgroundCount
 from edge.page.host import PageHost, announce, listen_on
 from edge.page.link import ANSWER_S, NOT_ANSWERING, Picture, Setup, View
 from edge.page.pictures import picture_of, read_upload
@@ -65,12 +66,16 @@ class Live:
         self._requests: SimpleQueue[GradeRequest] = SimpleQueue()
         self._watched_at = -math.inf
         self._next_refresh = 0.0
-        self._page = None
+        self._beside: PageHost | BackgroundCount
         if station.page:
             setup, pin = Setup.of(station), station_pin(station.records)
             listener = listen_on(station.page.host, station.page.port)
             announce(listener, station.file, pin)
-            self._page = PageHost(setup, listener, self._view, {"grade": self._grade, "time": self._set_time})
+            self._beside = PageHost(
+                setup, listener, self._view, {"grade": self._grade, "time": self._set_time}
+            )
+        else:
+            self._beside = BackgroundCount(station.records)
         self._line = Status("Starting", console=console, refresh_per_second=1 / REFRESH_S)
         self._line.start()
 
@@ -110,8 +115,7 @@ class Live:
 
     def close(self) -> None:
         self._line.stop()
-        if self._page:
-            self._page.close()
+        self._beside.close()
 
     def _summarise(self, first: list[str]) -> None:
         counts = [f"{count} {name}" for name, count in sorted(self._counts.items())]

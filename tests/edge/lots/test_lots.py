@@ -3,6 +3,7 @@ import json
 import shutil
 import sqlite3
 from collections import Counter
+from contextlib import closing
 from datetime import date
 
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.errors import RipelineError
-from edge.lots import tally
+from edge.lots import counting, tally
 from edge.lots.book import Book, Moment
 from edge.lots.grades import correct, recent_grades, set_undone, undo_last
 from edge.lots.harvest import ripeness_by_block
@@ -18,6 +19,7 @@ from edge.lots.lot import edit_lot, find_lot
 from edge.lots.report import lot_report
 from edge.lots.samples import samples
 from tests.edge.lots.ramp import CLASSES, NOON, Ramp, rules
+from tests.edge.page.serving import eventually
 
 
 def report_of(ramp, number=None):
@@ -86,6 +88,17 @@ def test_kept_counts_always_equal_a_fresh_count(tmp_path_factory, steps):
             assert counts(report) == Counter(each["now"] for each in counted)
             assert report.late == sum(each["late"] for each in counted)
     ramp.leave()
+
+
+def test_an_open_lot_is_counted_while_no_one_looks(ramp, monkeypatch):
+    monkeypatch.setattr(counting, "EVERY_S", 0.01)
+    ramp.start()
+    last = ramp.grade("ripe", tally.KEEP_EVERY)
+    with closing(counting.BackgroundCount(ramp.records)):
+        assert (
+            eventually(lambda: ramp.book.value("SELECT last_fruit FROM tally WHERE stretch = 'lot 1'"))
+            == last
+        )
 
 
 def test_changes_after_closing_show_beside_the_result_at_closing(ramp):
@@ -158,7 +171,9 @@ def test_blocks_are_counted_by_the_local_day(ramp):
         ramp.grade("ripe", ripe)
         ramp.close()
     days = {date(2027, 1, 15): {"ripe": 3}, date(2027, 1, 16): {"ripe": 4}}
-    assert ripeness_by_block(ramp.book) == {"B 7": days}
+    assert ripeness_by_block(ramp.book, 5) == {"B 7": days}
+    assert ripeness_by_block(ramp.book, 1, "b 7") == {"B 7": {date(2027, 1, 16): {"ripe": 4}}}
+    assert ripeness_by_block(ramp.book, 5, "B 8") == {}
 
 
 def test_the_book_can_neither_lock_nor_write_the_stations_file(ramp):

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
@@ -27,6 +28,14 @@ class Visitor:
             return answer.status, json.load(answer) if is_json else answer.read().decode()
         finally:
             connection.close()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (answer := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return answer
 
 
 def port_in(announcement):

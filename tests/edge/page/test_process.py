@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import signal
 import socket
-import time
 from pathlib import Path
 
 import psutil
@@ -19,15 +18,7 @@ from edge.simulation.belt import DrawnBelt
 from edge.simulation.scoring import pulses_due, score
 from edge.simulation.station import run_stepped, station_text
 from edge.station.config import read_station
-from tests.edge.page.serving import PATIENCE_S, Visitor, handheld, port_in
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (answer := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return answer
+from tests.edge.page.serving import Visitor, eventually, handheld, port_in
 
 
 def page_processes():
