@@ -43,6 +43,10 @@ def share(fruits, status):
     return np.mean([fruit.status == status for fruit in fruits])
 
 
+def doubts(fruits):
+    return f"{share(fruits, 'unsure'):.1%} unsure, {share(fruits, 'unknown'):.1%} unknown"
+
+
 def trained(folder, model):
     if not model.exists():
         train(folder, model)
@@ -76,15 +80,11 @@ def main(data, models):
 
     palm, files = Grader(models / "palm-bunches.onnx"), tests["palm-bunches"]
     neither = grades(palm, list_photos(data / "palm-bunches" / "neither"))
-    print(
-        f"\npalm-bunches/neither: {share(neither, 'unknown'):.1%} unknown, {share(neither, 'unsure'):.1%} unsure\n"
-    )
+    print(f"\npalm-bunches/neither: {doubts(neither)}\n")
     for light, gains in LIGHTS.items():
         fruits = grades(palm, files, gains)
         right = np.mean([fruit.label == file.parent.name for fruit, file in zip(fruits, files, strict=True)])
-        print(
-            f"{light:<16}{right:6.1%} right, {share(fruits, 'unsure'):.1%} unsure, {share(fruits, 'unknown'):.1%} unknown"
-        )
+        print(f"{light:<16}{right:6.1%} right, {doubts(fruits)}")
 
 
 if __name__ == "__main__":

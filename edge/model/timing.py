@@ -78,7 +78,7 @@ def print_timing(timing: dict[str, Any]) -> None:
     if "model" in stages:
         view_ms = stages["crop"] + stages["check picture"] + stages["model"]
         click.echo(
-            f"On a belt, half a core gives about {500 / view_ms:.0f} views a second; a fruit needs one or more."
+            f"On a belt, half a core gives {500 / view_ms:.0f} views a second; a fruit needs one at least."
         )
 
 

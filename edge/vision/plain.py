@@ -1,5 +1,6 @@
 """Finding fruit in a single photo with a plain background, which may be shaded."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -15,7 +16,14 @@ LEAST_BESIDE_LARGEST = 0.08  # anything smaller is a crumb or a stalk
 LEAST_PLAIN_BORDER = 0.3  # fruit may touch all four edges
 STRAY = 12  # grey levels within which a border pixel belongs to the background
 MOST_ROUGHNESS = 4.5  # grey levels by which a plain border strays from its shading
-MOST_CLUTTER = 0.12  # of the background
+MOST_CLUTTER = 0.07  # of the background
+MOST_FITS = 6
+
+_BORDER_PROBES = 40  # along each side
+_GRID = 16
+_POWERS = [(i, j) for i in range(5) for j in range(5 - i)]
+# Holds the shading flat where little of the background shows, and keeps it from bending into the fruit.
+_STIFFNESS = np.diag([0.01 * (i + j) ** 3 for i, j in _POWERS]).astype(np.float32)
 
 
 class PlainFinder:
@@ -42,47 +50,49 @@ def _is_bare_around(fruit: list[Find], unlike: np.ndarray, noise: float) -> bool
 
 
 def _backdrop_from_border(small: np.ndarray) -> Backdrop | None:
-    """Fit smooth shading to the part of the border that agrees with the corners."""
+    """Start from the border that agrees with the corners, and fit smooth shading as far in as it holds."""
     height, width = small.shape[:2]
-    ring, corners, ring_terms, grid_terms = _geometry(height, width)
-    border = small.reshape(-1, 3).take(ring, axis=0).T.astype(np.float32, order="C")
-    seed = np.sort(border[:, corners])[:, 1:2]  # a middling corner
-    stray = np.abs(border - seed).max(axis=0)
-    plain = stray <= max(STRAY, np.partition(stray, len(stray) // 4)[len(stray) // 4])
-    for _ in range(3):
-        terms = ring_terms * plain
-        shading = cv2.solve(terms @ ring_terms.T + _STIFFNESS, terms @ border.T)[1]
-        stray = np.abs(border - shading.T @ ring_terms).max(axis=0)
+    probes = _Probes.of(height, width)
+    colours = small.reshape(-1, 3).take(probes.pixels, axis=0).T.astype(np.float32, order="C")
+    corners = colours[:, probes.corners]
+    seed = corners[:, corners.sum(axis=0).argsort()[2], None]  # the second brightest: one may be fruit
+    stray = np.abs(colours - seed).max(axis=0)
+    quarter = probes.border // 4
+    plain = stray <= max(STRAY, np.partition(stray[: probes.border], quarter)[quarter])
+    plain[probes.border :] = False
+    for _ in range(MOST_FITS):
+        terms = probes.terms * plain
+        shading = cv2.solve(terms @ probes.terms.T + _STIFFNESS, terms @ colours.T)[1]
+        stray = np.abs(colours - shading.T @ probes.terms).max(axis=0)
         before, plain = np.count_nonzero(plain), stray <= STRAY
-        count = np.count_nonzero(plain)
-        if count < LEAST_PLAIN_BORDER * len(plain):
+        if np.count_nonzero(plain[: probes.border]) < LEAST_PLAIN_BORDER * probes.border:
             return None
-        if abs(count - before) < 0.02 * count:
+        if np.count_nonzero(plain) < 1.01 * before:
             break
-    roughness = float(stray @ plain) / count
-    if roughness > MOST_ROUGHNESS or np.count_nonzero(plain[corners]) < 3:
+    roughness = float(stray @ plain) / np.count_nonzero(plain)
+    if roughness > MOST_ROUGHNESS or np.count_nonzero(plain[probes.corners]) < 3:
         return None
-    coarse = cv2.convertScaleAbs((grid_terms.T @ shading).reshape(_GRID, _GRID, 3))
+    coarse = cv2.convertScaleAbs((probes.terms[:, probes.border :].T @ shading).reshape(_GRID, _GRID, 3))
     return Backdrop(cv2.resize(coarse, (width, height)), noise=14 + 3 * roughness)
 
 
-_GRID = 12
-# Holds the shading flat where little of the border shows it.
-_STIFFNESS = np.diag([0, 0.5, 0.5, 0.5, 0.5, 0.5]).astype(np.float32)
+@dataclass(frozen=True)
+class _Probes:
+    """The pixels that shading is fitted to: some around the border, then a grid over the whole picture."""
 
+    pixels: np.ndarray  # flat indices
+    border: int  # how many are on the border
+    corners: np.ndarray
+    terms: np.ndarray  # the shading polynomial's terms at each
 
-@lru_cache(maxsize=64)
-def _geometry(height: int, width: int) -> tuple[np.ndarray, ...]:
-    """The border's pixel indices, the corners among them, and shading terms there and on a coarse grid."""
-    edge = np.ones((height, width), bool)
-    edge[1:-1, 1:-1] = False
-    rows, columns = np.nonzero(edge)
-    corners = np.flatnonzero((rows % (height - 1) == 0) & (columns % (width - 1) == 0))
-    grid_rows, grid_columns = (np.indices((_GRID, _GRID)).reshape(2, -1) + 0.5) / _GRID
-    ring_terms = _shading_terms((rows + 0.5) / height, (columns + 0.5) / width)
-    return rows * width + columns, corners, ring_terms, _shading_terms(grid_rows, grid_columns)
-
-
-def _shading_terms(down: np.ndarray, across: np.ndarray) -> np.ndarray:
-    y, x = 2 * down - 1, 2 * across - 1
-    return np.stack([np.ones_like(x), x, y, x * y, x * x, y * y]).astype(np.float32)
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(height: int, width: int) -> "_Probes":
+        edge = np.ones((_BORDER_PROBES,) * 2, bool)
+        edge[1:-1, 1:-1] = False
+        ring = np.array(np.nonzero(edge)) / (_BORDER_PROBES - 1)
+        places = np.hstack([ring, (np.indices((_GRID, _GRID)).reshape(2, -1) + 0.5) / _GRID])
+        rows, columns = (places * [[height - 1], [width - 1]]).round().astype(int)
+        y, x = 2 * places - 1
+        terms = np.float32([x**i * y**j for i, j in _POWERS])
+        return _Probes(rows * width + columns, ring.shape[1], np.flatnonzero(np.abs(x * y) == 1), terms)

@@ -29,6 +29,13 @@ def test_fruit_are_found_largest_first_on_a_shaded_background(background):
     assert boxes(shaded) == pytest.approx(np.array([[330, 170, 511, 351], [100, 150, 201, 251]]), abs=3)
 
 
+def test_a_lamp_may_light_the_middle_most():
+    down, across = np.indices((480, 640))
+    light = 0.6 + 0.4 * np.exp(-((down - 200) ** 2 + (across - 280) ** 2) / 2 / 260**2)
+    rgb = (scene(WHITE, (320, 240, 90, RED)) * light[..., None]).astype(np.uint8)
+    assert boxes(rgb) == pytest.approx(np.array([[230, 150, 411, 331]]), abs=3)
+
+
 def test_a_shadow_is_not_fruit():
     rgb = scene(WHITE, (340, 260, 90, (190, 190, 190)), (320, 240, 90, RED))
     assert boxes(rgb) == pytest.approx(np.array([[230, 150, 411, 331]]), abs=3)
