@@ -57,7 +57,9 @@ def station_for(folder: Path, model: Path, hood: bool, rest_after_s: float) -> S
         model = '{model.resolve()}'
         records = "records"
         camera = {{ source = "usb", fps = {FPS} }}
-        handheld = {{ hood = {str(hood).lower()}, settle_ms = {SETTLE_S * 1000}, rest_after_s = {rest_after_s} }}
+        handheld.hood = {json.dumps(hood)}
+        handheld.settle_ms = {SETTLE_S * 1000}
+        handheld.rest_after_s = {rest_after_s}
         lights = [{{ pin = {LIGHT} }}]
         lamps = [{{ pin = {LAMP}, shows = {grades} }}]
         buzzer = {{ pin = {BUZZER} }}

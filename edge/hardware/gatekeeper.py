@@ -51,7 +51,8 @@ class Gatekeeper:
         resting = now < self._resting_until.get(pulse.pin, now)
         if late_mm > pulse.tolerance_mm or now - self.reading.seconds > STALE_S or resting:
             return False
-        self._set_pin(pulse.pin, 0, now)  # each fruit gets an edge of its own, too brief for a coil to feel
+        if pulse.pin in self._open:  # each fruit gets an edge of its own, too brief for a coil to feel
+            self._set_pin(pulse.pin, 0, now)
         self._set_pin(pulse.pin, 1, now)
         self._open[pulse.pin] = since, until
         return True

@@ -8,6 +8,7 @@ from edge.belt.sorter import Sorted, Sorter
 from edge.errors import RipelineError
 from edge.fruit import Frame
 from edge.hardware.messages import FirstFrame, Reading
+from edge.hardware.outputs import ANSWER_S
 from edge.station.dispatch import Dispatcher
 from edge.station.rig import Rig
 
@@ -27,6 +28,8 @@ class BeltRun:
         assert rig.eye is not None
         try:
             rig.eye.lights(True)
+            if rig.station.encoder:  # the first frame needs its reading
+                rig.supervisor.attend(working=False, wait_s=ANSWER_S)
             with closing(rig.eye.watch()) as watching:
                 for frame in frames or watching:
                     if rig.supervisor.told_to_end():

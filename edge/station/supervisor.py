@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from edge.errors import RipelineError
 from edge.hardware.clock import Clock
 from edge.hardware.messages import Heartbeat, Report, Status
 from edge.hardware.outputs import Outputs
@@ -54,7 +55,12 @@ class Supervisor:
             self._next_watchdog = now + WATCHDOG_S
             notify("WATCHDOG=1")
 
-        reports = self._outputs.reports(wait_s)
+        try:
+            reports = self._outputs.reports(wait_s)
+        except RipelineError:
+            if not self.told_to_end():  # a signal to the whole group ends the other process first
+                raise
+            reports = []
         self.status = next((r for r in reversed(reports) if isinstance(r, Status)), self.status)
         fault = STOPPED[self.status.stopped] or fault
         if fault != self._fault:

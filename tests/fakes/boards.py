@@ -86,6 +86,29 @@ class JetsonGpio:
         return SimpleNamespace(start=duties.append, ChangeDutyCycle=duties.append)
 
 
+class Shaft:
+    """An encoder's two channels, standing in for the board."""
+
+    def __init__(self):
+        self.now, self.step, self.watchers = 0.0, 0, {}
+
+    def input(self, pin):
+        return lambda: False
+
+    def watch(self, pin, on_edge):
+        self.watchers[pin] = on_edge
+
+    def turn(self, steps):
+        for _ in range(abs(steps)):
+            before, self.step, self.now = self._levels(), self.step + steps // abs(steps), self.now + 0.005
+            for pin, (was, level) in enumerate(zip(before, self._levels(), strict=True)):
+                if was != level and pin in self.watchers:
+                    self.watchers[pin](level)
+
+    def _levels(self):
+        return self.step % 4 in (1, 2), self.step % 4 in (2, 3)
+
+
 def become(monkeypatch, folder, compatible):
     (folder / "compatible").write_text(compatible)
     monkeypatch.setattr(header, "DEVICE_TREE", folder)

@@ -22,7 +22,8 @@ from edge.station.run import NOT_CALIBRATED, load_grader
 from edge.station.setup import gate_checks, light_checks
 from edge.station.setup.findings import Finding, judge
 from edge.station.setup.hands_on import corrected_frames, eye_of, pins_of
-from edge.station.setup.outputs import why_stopped
+from edge.station.setup.outputs import status_of
+from edge.station.supervisor import STOPPED
 
 WATCH_S = 4.0
 ROW_BYTES = 250
@@ -40,6 +41,7 @@ class _Examination:
         self._grader: Grader | None = None
         self._wants_colour = False
         self._speed_mm_s = station.belt.speed_mm_s if station.belt else 0
+        self._seen_mm_s = 0.0
         self._pitch_mm: float | None = None
 
     def findings(self) -> Iterator[Finding]:
@@ -121,7 +123,7 @@ class _Examination:
                 board = "simulated" if station.simulated else "real"
                 yield judge("pins", f"{len(station.wiring.outputs)} {board} outputs are held off")
             if station.stop:
-                stopped = why_stopped(outputs)
+                stopped = STOPPED[status_of(outputs).stopped]
                 yield (
                     Finding("warning", "stop", stopped) if stopped else judge("stop", "its circuit is closed")
                 )
@@ -143,6 +145,8 @@ class _Examination:
                 yield light_checks.stray(eye, frame)
             if station.belt and self._grader:
                 yield from self._watch_belt(eye, correction, self._grader)
+                if station.is_live and (encoder := status_of(outputs).encoder):
+                    yield gate_checks.encoder(encoder.mm_s, self._seen_mm_s)
 
     def _watch_belt(self, eye: Eye, correction: Correction, grader: Grader) -> Iterator[Finding]:
         station, clock = self._station, SteppedClock()
@@ -161,7 +165,7 @@ class _Examination:
         yield judge(
             "camera", f"{fps:.0f} frames a second", f"{station.camera.fps:g} were asked for" if few else None
         )
-        speed_mm_s = sorter.reading.mm_s
+        self._seen_mm_s = speed_mm_s = sorter.reading.mm_s
         yield judge("belt", f"{speed_mm_s:.0f} mm/s, and {len(seen)} fruit passed", sorter.fault)
         self._speed_mm_s, self._pitch_mm = speed_mm_s or self._speed_mm_s, gate_checks.pitch_mm(seen)
 

@@ -1,5 +1,6 @@
 """Where each kind of fruit will end up, and whether the gates can keep pace."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -58,6 +59,12 @@ def pace(gates: Sequence[Gate], speed_mm_s: float, pitch: float) -> Iterator[Fin
         yield judge(
             "gates", f"pin {gate.pin} is busy {busy_ms:g} ms of the {gap_ms:.0f} between fruit", warning
         )
+
+
+def encoder(counted_mm_s: float, seen_mm_s: float) -> Finding:
+    agree = math.isclose(counted_mm_s, seen_mm_s, rel_tol=0.05, abs_tol=5)
+    warning = None if agree else "the picture disagrees, so check its wires, mm_per_pulse and mm_per_px"
+    return judge("encoder", f"{counted_mm_s:.0f} mm/s", warning)
 
 
 def _name(gate: Gate) -> str:

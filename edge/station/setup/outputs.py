@@ -4,7 +4,7 @@ import time
 
 from edge.errors import FileError, RipelineError
 from edge.hardware.messages import Heartbeat, Outcome, Pulse, Reading, Status, Switch
-from edge.hardware.outputs import Outputs
+from edge.hardware.outputs import ANSWER_S, Outputs
 from edge.station.config import Station
 from edge.station.setup.hands_on import pins_of
 from edge.station.supervisor import STOPPED
@@ -20,7 +20,7 @@ def try_output(station: Station, pin: int) -> str:
     gate = next((gate for gate in station.gates if gate.pin == pin), None)
     length_s = gate.pulse_ms / 1000 if gate else SHOW_S
     with pins_of(station) as outputs:
-        if stopped := why_stopped(outputs):
+        if stopped := STOPPED[status_of(outputs).stopped]:
             raise RipelineError(stopped)
         if gate:
             outputs.send(Heartbeat(healthy=True))
@@ -40,6 +40,6 @@ def try_output(station: Station, pin: int) -> str:
     return f"Pin {pin} was on for {length_s * 1000:g} ms. If nothing moved or lit, check its wiring."
 
 
-def why_stopped(outputs: Outputs) -> str | None:
+def status_of(outputs: Outputs) -> Status:
     outputs.send(Heartbeat(healthy=False))
-    return next((STOPPED[each.stopped] for each in outputs.reports(2) if isinstance(each, Status)), None)
+    return next((each for each in outputs.reports(ANSWER_S) if isinstance(each, Status)), Status())

@@ -6,6 +6,7 @@ from edge.hardware.inputs import BeltEncoder
 from edge.hardware.messages import Heartbeat, Outcome, Press, Pulse, Reading, Status, Switch
 from edge.hardware.wiring import Output, PinPlan, Wiring
 from edge.simulation.stepped import SteppedClock, SteppedOutputs
+from tests.fakes.boards import Shaft
 
 GATE, RUNNING, BUZZER, BUTTON, STOP, RESET = 17, 26, 16, 4, 5, 6
 WIRING = Wiring(
@@ -118,29 +119,6 @@ def test_a_buzzer_beeps_as_often_as_asked(machine):
         heard.append(machine.wires[BUZZER])
         machine.run(0.05)
     assert heard == [1, 0, 1, 0, 0, 0]
-
-
-class Shaft:
-    """An encoder's two channels, standing in for the board."""
-
-    def __init__(self):
-        self.now, self.step, self.watchers = 0.0, 0, {}
-
-    def input(self, pin):
-        return lambda: False
-
-    def watch(self, pin, on_edge):
-        self.watchers[pin] = on_edge
-
-    def turn(self, steps):
-        for _ in range(abs(steps)):
-            before, self.step, self.now = self._levels(), self.step + steps // abs(steps), self.now + 0.005
-            for pin, (was, level) in enumerate(zip(before, self._levels(), strict=True)):
-                if was != level and pin in self.watchers:
-                    self.watchers[pin](level)
-
-    def _levels(self):
-        return self.step % 4 in (1, 2), self.step % 4 in (2, 3)
 
 
 @pytest.mark.parametrize("pins", [(0,), (0, 1), (1, 0)])

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import pytest
 from edge.errors import RipelineError
 from edge.hardware import outputs as outputs_module
 from edge.hardware.boards.simulated import wires
+from edge.hardware.inputs import BeltEncoder
 from edge.hardware.messages import Heartbeat, Switch
 from edge.hardware.outputs import OutputProcess
 from edge.hardware.pins import Pins
@@ -22,6 +24,8 @@ from edge.hardware.wiring import Output, PinPlan, Wiring
 from edge.records.recorder import Recorder
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.station import run_stepped
+from edge.station.config import read_station
+from tests.fakes.boards import Shaft
 from tests.fakes.cameras import Scene, plug_in_picamera
 from tests.fakes.stations import changes, gate, pin_log, rows, running, until, write_station
 
@@ -113,6 +117,23 @@ def test_a_date_that_jumps_moves_no_pulse(station, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: 1e9 + next(dates) % 3 * 1e8)
     run_stepped(station, BELT.frames, pin_log(station))
     assert pulses(station) == steady
+
+
+def test_an_encoder_times_the_gates_whatever_the_first_guess_of_the_speed(station, monkeypatch):
+    station.file.write_text(f"{station.file.read_text()}[encoder]\npin = 20\npin_b = 21\nmm_per_pulse = 8")
+    station.file.write_text(station.file.read_text().replace("speed_mm_s = 400", "speed_mm_s = 90"))
+    station, shaft = read_station(station.file), Shaft()
+    encoder = BeltEncoder(shaft, (0, 1), station.encoder.mm_per_pulse, now=lambda: shaft.now)
+    monkeypatch.setattr("edge.hardware.controller.BeltEncoder", lambda *_: encoder)
+
+    def turning(clock):
+        for frame in replace(BELT, run_on_mm=100).frames(clock):
+            shaft.turn(int((frame.seconds - shaft.now) / 0.005))  # 2 mm a step, at 400 mm/s
+            yield frame
+
+    run_stepped(station, turning, pin_log(station))
+    due_mm = [fruit.middle_mm + 400 for fruit in BELT.passengers]
+    assert [seconds * 400 for seconds in pulses(station)] == pytest.approx(due_mm, abs=5)
 
 
 def test_an_unplugged_camera_drops_running_and_comes_back_as_it_was_locked(tmp_path, model, monkeypatch):
