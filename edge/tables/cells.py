@@ -1,9 +1,10 @@
-"""A CSV file or a workbook's first sheet as rows of cells."""
+"""A CSV file or a workbook's first table as rows of cells."""
 
 import csv
 import io
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -39,15 +40,17 @@ def _sheet(path: Path) -> list[list[Cell]]:
     from python_calamine import CalamineError, load_workbook
 
     try:
-        sheet = load_workbook(io.BytesIO(path.read_bytes())).get_sheet_by_index(0)
-        rows = sheet.to_python(skip_empty_area=False)
+        workbook = load_workbook(io.BytesIO(path.read_bytes()))
+        sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
+        sheet = next((each for each in sheets if min(each.height, each.width) > 1), None)  # not a cover note
+        rows = sheet.to_python(skip_empty_area=False) if sheet else []
     except CalamineError as error:
         raise FileError(path, f"it is not a whole workbook ({error}); save it again") from error
     return [[float(x) if type(x) in (int, float) else _tidy(str(x)) for x in row] for row in rows]  # type: ignore[arg-type]
 
 
 def _separated(path: Path) -> tuple[list[list[Cell]], str]:
-    def split(separator: str) -> "csv._reader":
+    def split(separator: str) -> Iterator[list[str]]:
         return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
 
     def rows_of_one_width(separator: str) -> int:

@@ -21,6 +21,7 @@ from export.datasets.folds import FOLDS, assign_folds
 from export.features.extractor import Extractor
 from export.graphs.model_file import build
 from export.heads.classifiers import CLASSIFIERS
+from export.recipe import Recipe
 from export.scores import Scores
 from export.training.fitting import fit
 from export.training.parity import inputs_of
@@ -28,6 +29,10 @@ from export.training.tasks import Predictor, task_of
 from export.training.train import Measured, Trained, choices, recipe_for, score, write_model
 from export.training.workers import Workers
 
+# What parts are swapped into when no recipe is named.
+PLAIN = Recipe.model_validate(
+    {"size": 256, "features": ["palette", "colour-moments", "glcm"], "classifier": "ridge"}
+)
 TIMED_RUNS = 15
 LIBRARIES = ("ripeline", "numpy", "scipy", "scikit-learn", "onnxruntime", "opencv-python-headless", "pillow")
 
@@ -86,7 +91,7 @@ def candidates_for(
             recipes = ["default", "handcrafted", *(each.recipe for each in PAPERS.values())]
         bases = [Candidate(*recipe_for(dataset, name)) for name in recipes or ["default"]]
         if not recipes and dataset.photos and (asked.features or asked.regions):
-            bases = [Candidate("handcrafted", recipe_for(dataset, "handcrafted")[1].but(size=256, copies=0))]
+            bases = [Candidate("plain", PLAIN)]
         if not recipes and not asked:
             able = [name for name, each in CLASSIFIERS.items() if each.regresses or dataset.classes]
             asked = Choices(classifiers=[name for name in able if name != "pls" or not dataset.classes])

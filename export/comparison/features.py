@@ -23,7 +23,7 @@ class FeatureBank:
         self, dataset: Dataset, recipes: Sequence[Recipe], weights: Path | None, workers: Workers
     ) -> None:
         self._dataset, self._weights = dataset, weights
-        self._rules: dict[tuple[int, str, str], CropRule] = {}
+        self._rules: dict[str, CropRule] = {}
         self._extractors: dict[str, Extractor] = {}
         self._steps: dict[str, dict[str, Step]] = {}
         unions = {}
@@ -57,7 +57,7 @@ class FeatureBank:
         return replace(union, features=features, degraded=degraded, blocks=blocks)
 
     def _rule(self, recipe: Recipe) -> CropRule:
-        key = recipe.size, recipe.background, recipe.fit
+        key = _settings(recipe, "region", "copies")
         if key not in self._rules:
             self._rules[key] = choose_crop_rule(recipe, self._dataset.photos)
         return self._rules[key]
@@ -69,7 +69,13 @@ def features_key(recipe: Recipe) -> str:
 
 
 def _pixels(recipe: Recipe) -> str:
-    if not recipe.takes_picture:
-        return "table"
-    region = "+".join(map(str, recipe.region))
-    return f"{region} of {recipe.size} px {recipe.background} {recipe.fit}, {recipe.copies} copies"
+    return _settings(recipe) if recipe.takes_picture else "table"
+
+
+def _settings(recipe: Recipe, *ignored: str) -> str:
+    """Every setting that bears on the pixels which features see."""
+    later = ("format", "description", "features", "scale", "reducers", "classifier", *ignored)
+    settings = dict(recipe) | {"region": "+".join(map(str, recipe.region))}
+    return ", ".join(
+        f"{key} {value}" for key, value in settings.items() if key not in later and value is not None
+    )

@@ -6,7 +6,7 @@ the choice for A and the choice for B, which halves the work.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations, groupby
 
 import numpy as np
@@ -57,8 +57,7 @@ class Validation:
         jobs = (
             (self.task, [recipes[index] for index in batch], shared, np.isin(self.folds, left_out))
             for batch in batches
-            for whole in [bank.examples(recipes[batch[0]])]
-            for shared in [workers.share(replace(whole, degraded=whole.degraded[:, :0]))]
+            for shared in [workers.share(bank.examples(recipes[batch[0]]).for_fitting)]
             for left_out in splits
         )
         trials = [Trial() for _ in recipes]

@@ -98,8 +98,8 @@ def _group_column(table: Table, layout: Layout) -> str | None:
 
 def _target(table: Table, free: list[str], words: list[str]) -> str:
     usual = [name for name in free if name.casefold() in _USUAL_TARGETS]
-    repeating = [name for name in words if 1 < len(set(table.texts(name))) <= len(table.lines) / 2]
-    candidates = usual or repeating or words
+    repeating = [name for name in words if 1 < len(set(table.texts(name))) < len(table.lines)]
+    candidates = usual or repeating
     if len(candidates) != 1:
         raise FileError(
             table.path, f"say which column to predict, with --target: {some(candidates or free, 20)}"

@@ -40,7 +40,8 @@ class OldModel:
             self._grader, [dataset.samples[i] for i in np.flatnonzero(fresh)], dataset.sensors
         )
         for index, fruit in zip(np.flatnonzero(fresh), fruits, strict=True):
-            old[index] = fruit and (fruit.label if dataset.classes else fruit.value)
+            if fruit:
+                old[index] = fruit.label if dataset.classes else fruit.value
 
         if dataset.classes:
             labels = (folded(str(sample.label)) for sample in dataset.samples)

@@ -34,6 +34,11 @@ class Examples:
     def truth(self) -> np.ndarray:
         return self.labels if self.values is None else self.values
 
+    @property
+    def for_fitting(self) -> "Examples":
+        """Without the views that no head learns from, which each fold would copy for nothing."""
+        return replace(self, degraded=self.degraded[:, :0])
+
     def training_rows(self) -> tuple[np.ndarray, np.ndarray]:
         """Every patch of every view as a row, and its label."""
         _, views, patches, width = self.features.shape

@@ -43,7 +43,7 @@ class Fitted:
 def fit(recipe: Recipe, task: Task, examples: Examples, folds: np.ndarray) -> Fitted:
     count = int(folds.max()) + 1
     by_fold = [
-        task.fit(recipe, examples[folds != fold], {}).predict(examples.plain[folds == fold])
+        task.fit(recipe, examples.for_fitting[folds != fold], {}).predict(examples.plain[folds == fold])
         for fold in progress(range(count), "Cross-validating folds", count)
     ]
     raw = in_sample_order(by_fold, folds)
