@@ -13,6 +13,7 @@ from edge.vision.crop import thumbnail
 
 LONGEST_PX = 640
 QUALITY = 70
+UPLOAD_PX = 1600  # as live.js shrinks them
 MAX_DECODED_PIXELS = 13_000_000  # a JPEG shrinks as it decodes, so this admits far larger ones
 
 
@@ -35,6 +36,6 @@ def read_upload(path: Path) -> np.ndarray:
     from edge.vision.photos import read_photo
 
     try:
-        return read_photo(path, max_decoded=MAX_DECODED_PIXELS).rgb
+        return thumbnail(read_photo(path, max_decoded=MAX_DECODED_PIXELS).rgb, UPLOAD_PX)
     except FileError as error:  # its temporary name would mean nothing to the sender
         raise RipelineError(error.cause) from error

@@ -26,6 +26,7 @@ from edge.page.pictures import picture_of, read_upload
 from edge.page.pin import station_pin
 from edge.progress import console
 from edge.records.calendar import Calendar
+from edge.station.memory import hand_back_memory
 
 if TYPE_CHECKING:
     from edge.station.config import Station
@@ -138,6 +139,7 @@ class Live:
 
     def _grade(self, upload: Path | None) -> None:
         request = GradeRequest(read_upload(upload) if upload else None)
+        hand_back_memory()
         self._requests.put(request)
         problem: str | None = NOT_ANSWERING
         with suppress(Empty):
