@@ -94,7 +94,7 @@ def _make_login(machine: Machine, orders: Orders) -> str:
     user, keys, password_hash = (orders["login"][key] for key in ("user", "keys", "password_hash"))
     with suppress(ProgramError):  # the wizard that asks for a user at the screen
         machine.run("systemctl", "stop", "userconfig.service")
-    machine.run("env", machine.path("/usr/lib/userconf-pi/userconf"), user, password_hash)
+    machine.run("/usr/lib/userconf-pi/userconf", user, password_hash)
     if keys:
         folder = machine.account(user)[3] / ".ssh"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

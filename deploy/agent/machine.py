@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from edge.errors import RipelineError
@@ -23,7 +24,7 @@ class Machine:
 
     def program(self, name: str) -> str:
         folders = os.pathsep.join(str(self.path(each)) for each in ("usr/bin", "usr/sbin", "bin", "sbin"))
-        if found := shutil.which(name, path=folders):
+        if found := shutil.which(str(self.path(name)) if "/" in name else name, path=folders):
             return found
         raise RipelineError(f"the board has no `{name}`; start from a stock system image")
 
@@ -53,7 +54,8 @@ class Machine:
     def hand_over(self, folder: Path, user: str) -> None:
         _, uid, gid, _ = self.account(user)
         for path in (folder, *folder.rglob("*")):
-            os.lchown(path, uid, gid)
+            with suppress(FileNotFoundError):  # a running station removes files
+                os.lchown(path, uid, gid)
 
 
 class ProgramError(RipelineError):

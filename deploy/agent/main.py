@@ -4,11 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from deploy.agent.first_boot import first_boot
 from deploy.agent.machine import STATE, Machine
 from deploy.agent.releases import Release, Releases
-from deploy.agent.session import Session
-from deploy.agent.wire import GREETING, Wire
 
 
 def main() -> None:
@@ -17,10 +14,15 @@ def main() -> None:
     os.umask(0o022)
     match sys.argv[1:]:
         case ["serve"]:
+            from deploy.agent.session import Session  # here, so that `safe` does not wait for it
+            from deploy.agent.wire import GREETING, Wire
+
             sys.stdout.buffer.write(GREETING)
             sys.stdout.buffer.flush()
             Session(machine, Wire(sys.stdin.buffer, sys.stdout.buffer)).serve()
         case ["first-boot"]:
+            from deploy.agent.first_boot import first_boot
+
             sys.exit(first_boot(machine))
         case ["start"] if release := releases.to_run():
             _become(release, "run", str(release.station))

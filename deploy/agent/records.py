@@ -1,6 +1,7 @@
 """Sending a board's records. Nothing in their folder is changed, and the station may go on running."""
 
 import hashlib
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -38,18 +39,28 @@ def send_databases(folder: Path, have: dict[str, list[str]], wire: Wire) -> None
                         wire.send({"offset": index * BLOCK, "size": len(block)}, [block])
 
 
-def send_files(folder: Path, have: dict[str, list[int]], secrets: list[str], wire: Wire) -> None:
-    """All else that is new or changed. `have` gives each file's size and time of change."""
-    for path in folder.rglob("*"):
-        name = path.relative_to(folder).as_posix()
-        is_database = path.parent == folder and ".sqlite" in name
-        if is_database or path.name in secrets or path.name.startswith(".") or not path.is_file():
-            continue
-        with suppress(FileNotFoundError):  # the station has just made room for newer photos
-            status = path.stat()
-            if have.get(name) != [status.st_size, int(status.st_mtime)]:
-                content = path.read_bytes()
-                wire.send({"file": name, "size": len(content), "time": int(status.st_mtime)}, [content])
+def list_files(folder: Path, secrets: list[str], wire: Wire) -> None:
+    """All but the databases, a folder at a time, each with its size and time of change."""
+    for parent, _, names in os.walk(folder):
+        within, files = Path(parent).relative_to(folder), {}
+        for name in names:
+            is_database = not within.parts and ".sqlite" in name
+            if not (is_database or name in secrets or name.startswith(".")):
+                with suppress(FileNotFoundError):  # the station has just made room for newer photos
+                    files[str(within / name)] = stamp(folder / within / name)
+        wire.send({"files": files})
+
+
+def send_files(folder: Path, names: list[str], wire: Wire) -> None:
+    for name in names:
+        with suppress(FileNotFoundError):
+            (_, changed), content = stamp(folder / name), (folder / name).read_bytes()
+            wire.send({"file": name, "size": len(content), "time": changed}, [content])
+
+
+def stamp(file: Path) -> list[int]:
+    status = file.stat()
+    return [status.st_size, int(status.st_mtime)]
 
 
 def _snapshot(database: Path, copy: Path) -> None:

@@ -37,6 +37,8 @@ from edge.files import write_whole
 HOTSPOT_MARK = "/etc/ripeline/hotspot"
 _RUNTIME_WHEEL = "wheels/ripeline-"
 
+Files = Iterator[tuple[str, bytes]]
+
 
 class Release:
     def __init__(self, machine: Machine, folder: Path) -> None:
@@ -112,21 +114,23 @@ class Releases:
         return upcoming if upcoming and upcoming.is_on_trial else self.settled()
 
     def unpack(self, manifest: Manifest) -> Release:
-        release = self.named(manifest.id)
-        if not libraries_folder(self.machine, manifest).exists():
-            with _appearing(libraries_folder(self.machine, manifest)) as folder:
-                for member in library_wheels(manifest).values():
-                    _install_wheel(self.store.path(member), folder)
-        if not release.folder.exists():
-            with _appearing(release.folder) as folder:
-                (folder / MANIFEST).write_text(manifest.text)
-                for name, member in manifest.files.items():
-                    if name.startswith(_RUNTIME_WHEEL):
-                        _install_wheel(self.store.path(member), folder / "runtime")
-                    elif not name.startswith(("wheels/", "debs/", "system/")):
-                        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                        shutil.copyfile(self.store.path(member), folder / name)
-        return release
+        for folder, files in self._layout(manifest).items():
+            if not folder.exists():
+                with _appearing(folder) as partial:
+                    for name, content in files:
+                        (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                        (partial / name).write_bytes(content)
+        return self.named(manifest.id)
+
+    def repair(self, manifest: Manifest) -> bool:
+        """Rewrite what a worn card has spoilt since it was unpacked. Returns whether there was any."""
+        spoilt = False
+        for folder, files in self._layout(manifest).items():
+            for name, content in files:
+                if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+                    write_whole(folder / name, content)
+                    spoilt = True
+        return spoilt
 
     def propose(self, release: Release) -> None:
         if not self.linked("current"):
@@ -141,9 +145,10 @@ class Releases:
         self._install_launcher(release)
         (self.home / "next").unlink(missing_ok=True)
 
-    def prune(self, wanted: Manifest | None = None) -> None:
+    def prune(self, running: str | None, wanted: Manifest | None = None) -> None:
         """Keep what runs, what `rollback` would go back to, and what has arrived of `wanted`."""
-        kept = [each for each in (self.settled(), self.linked("current/replaced")) if each]
+        found = self.settled(), self.linked("current/replaced"), self.named(running) if running else None
+        kept = [each for each in found if each]
         manifests = [each.manifest for each in kept] + ([wanted] if wanted else [])
         names = {each.id for each in kept} | {each.libraries.name for each in kept}
         names |= {member.sha256 for manifest in manifests for member in manifest.files.values()}
@@ -151,6 +156,21 @@ class Releases:
             for path in sorted(self.home.glob(f"{kind}/*")):
                 if path.name not in names:
                     _remove(path)
+
+    def _layout(self, manifest: Manifest) -> dict[Path, Files]:
+        def libraries() -> Files:
+            for member in library_wheels(manifest).values():
+                yield from _wheel_files(self.store.path(member))
+
+        def own() -> Files:
+            yield MANIFEST, manifest.text.encode()
+            for name, member in manifest.files.items():
+                if name.startswith(_RUNTIME_WHEEL):
+                    yield from _wheel_files(self.store.path(member), into="runtime/")
+                elif not name.startswith(("wheels/", "debs/", "system/")):
+                    yield name, self.store.path(member).read_bytes()
+
+        return {libraries_folder(self.machine, manifest): libraries(), self.named(manifest.id).folder: own()}
 
     def _install_launcher(self, release: Release) -> None:
         write_whole(self.home / AGENT, (release.folder / AGENT).read_bytes())
@@ -167,12 +187,12 @@ def libraries_folder(machine: Machine, manifest: Manifest) -> Path:
     return machine.path(HOME) / "libraries" / digest(checksums)
 
 
-def _install_wheel(wheel: Path, folder: Path) -> None:
+def _wheel_files(wheel: Path, into: str = "") -> Files:
     """A wheel is a zip of importable files, so the board needs neither pip nor venv."""
     with zipfile.ZipFile(wheel) as archive:
-        for entry in archive.infolist():
-            entry.filename = re.sub(r"^[^/]+\.data/(purelib|platlib)/", "./", entry.filename)
-            archive.extract(entry, folder)
+        for name in archive.namelist():
+            if not name.endswith("/"):
+                yield into + re.sub(r"^[^/]+\.data/(purelib|platlib)/", "", name), archive.read(name)
 
 
 @contextmanager

@@ -30,7 +30,7 @@ class Session:
             return {"error": str(error)}
         except OSError as error:
             if error.errno == errno.ENOSPC:
-                self._updater.releases.prune()
+                self._updater.prune()
                 return {"error": "its disk is full; pull its records, then delete old photos"}
             return {"error": f"{error.filename or 'the board'}: {error.strerror}"}
 
@@ -72,8 +72,11 @@ class Session:
     def send_databases(self, have: dict[str, list[str]]) -> None:
         records.send_databases(self._machine.path(RECORDS), have, self._wire)
 
-    def send_files(self, have: dict[str, list[int]], secrets: list[str]) -> None:
-        records.send_files(self._machine.path(RECORDS), have, secrets, self._wire)
+    def list_files(self, secrets: list[str]) -> None:
+        records.list_files(self._machine.path(RECORDS), secrets, self._wire)
+
+    def send_files(self, names: list[str]) -> None:
+        records.send_files(self._machine.path(RECORDS), names, self._wire)
 
     # These two run as root.
 

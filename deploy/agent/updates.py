@@ -47,10 +47,7 @@ class Updater:
 
     def wanted(self, manifest: Manifest) -> list[str]:
         """The members that the board lacks, once it is sure to have room for them."""
-        if (running := self.service.running()) is None or running == getattr(
-            self.releases.settled(), "id", 0
-        ):
-            self.releases.prune(manifest)
+        self.prune(manifest)
         skipped = manifest.under("system/")
         if not system.missing_packages(self.machine, manifest):
             skipped |= manifest.under("debs/")
@@ -71,7 +68,12 @@ class Updater:
 
     def stage(self, manifest: Manifest) -> Release:
         release = self.releases.unpack(manifest)
-        release.self_test()
+        try:
+            release.self_test()
+        except RipelineError:
+            if not self.releases.repair(manifest):
+                raise
+            release.self_test()
         self.releases.propose(release)
         return release
 
@@ -88,7 +90,10 @@ class Updater:
         if problem:
             self.releases.accept(release)
             raise RipelineError(f"{problem}; it keeps trying, as no earlier release fits this wiring")
-        self.releases.prune()
+        self.prune()
+
+    def prune(self, wanted: Manifest | None = None) -> None:
+        self.releases.prune(self.service.running(), wanted)
 
     def roll_back(self, watch_s: float) -> None:
         previous = self.releases.linked("current/replaced")

@@ -82,7 +82,7 @@ def _camera_packages(folder: Path | None, archives: Sequence[Archive]) -> dict[s
     if folder is None:
         kept = cache(f"debs/{archives[0].suite}-{digest(repr(archives))}")
         # An installed rpicam-apps is tied to its libcamera, and must be able to move up with it.
-        return as_archive(fetch_debs([_NOT_IN_PI_OS_LITE, "rpicam-apps-lite"], archives, "arm64", kept))[0]
+        return as_archive(fetch_debs([_NOT_IN_PI_OS_LITE, "rpicam-apps-lite"], archives, kept))[0]
     members, names = as_archive(path for path in folder.glob("*.deb") if not path.name.startswith("."))
     if _NOT_IN_PI_OS_LITE not in names:
         raise FileError(folder, f"it holds no {_NOT_IN_PI_OS_LITE} package; add it, and all that it needs")

@@ -4,11 +4,12 @@ An archive is trusted as PyPI is: its index comes over HTTPS, and gives each fil
 """
 
 import gzip
+import lzma
 import re
 import tarfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -40,12 +41,12 @@ def pi_archives(suite: str) -> list[Archive]:
     return [Archive(RASPBERRY_PI, suite), Archive(DEBIAN, suite), security]
 
 
-def fetch_debs(packages: Sequence[str], archives: Sequence[Archive], arch: str, folder: Path) -> list[Path]:
+def fetch_debs(packages: Sequence[str], archives: Sequence[Archive], folder: Path) -> list[Path]:
     """The packages and all that they depend on. They are fetched once, so later bundles come out the same."""
     listed = folder / f"{'+'.join(packages)}.txt"
     if not listed.exists():
         console.print("Reading the package archives")
-        needed = _Index(archives, arch).closure(packages)
+        needed = _Index(archives).closure(packages)
         names = [
             _download(each, folder).name for each in progress(needed, "Downloading packages", len(needed))
         ]
@@ -74,12 +75,12 @@ def as_archive(debs: Iterable[Path]) -> tuple[dict[str, Source], set[str]]:
 
 
 class _Index:
-    def __init__(self, archives: Sequence[Archive], arch: str) -> None:
+    def __init__(self, archives: Sequence[Archive]) -> None:
         # Only the entries that are needed get parsed: Debian has over 60,000.
         self._entries: dict[str, list[str]] = defaultdict(list)
         self._providers: dict[str, list[str]] = defaultdict(list)
         for url, suite in archives:
-            for entry in _read_index(f"{url}/dists/{suite}/main/binary-{arch}").strip().split("\n\n"):
+            for entry in _read_index(f"{url}/dists/{suite}/main/binary-arm64").strip().split("\n\n"):
                 name = entry.partition("\n")[0].removeprefix("Package: ")
                 self._entries[name].append(f"Archive: {url}\n{entry}")
                 if provides := re.search(r"\nProvides: (.*)", entry):
@@ -106,6 +107,9 @@ class _Index:
 
 
 def _read_index(url: str) -> str:
+    """Some archives offer only one of the two forms."""
+    with suppress(FileError), _fetching(f"{url}/Packages.xz") as response:
+        return lzma.decompress(response.read()).decode()
     with _fetching(f"{url}/Packages.gz") as response:
         return gzip.decompress(response.read()).decode()
 
@@ -126,6 +130,6 @@ def _fetching(url: str) -> Iterator[IO[bytes]]:
     try:
         with urlopen(url, timeout=60) as response:
             yield response
-    except (OSError, HTTPException, ValueError, EOFError) as error:
+    except (OSError, HTTPException, ValueError, EOFError, lzma.LZMAError) as error:
         cause = getattr(error, "reason", error)
         raise FileError(url, f"it cannot be fetched ({cause}); connect, or give --debs FOLDER") from error

@@ -1,5 +1,7 @@
 """A station file as a board gets it, and what its wiring needs of the board."""
 
+from typing import Any
+
 import tomli_w
 
 from deploy.agent.machine import RECORDS
@@ -32,7 +34,7 @@ def check_deployable(station: Station, board: Board) -> None:
 def station_members(station: Station) -> dict[str, Source]:
     """Paths are rewritten and comments dropped, so nothing tells of the workstation."""
     members: dict[str, Source] = {MODEL: station.model}
-    table = read_toml(station.file) | {"model": MODEL, "records": RECORDS}
+    table: dict[str, Any] = read_toml(station.file) | {"model": MODEL, "records": RECORDS}
     if station.page and station.page.wording:
         read_toml(station.page.wording)
         members["wording.toml"], table["page"]["wording"] = station.page.wording, "wording.toml"

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -75,15 +76,19 @@ class ImagePartition(BootPartition):
     def _write(self, file: str, content: bytes) -> None:
         for folder in PurePosixPath(file).parents[:-1]:
             self._run("mmd", "-Ds", f"::/{folder}")
-        if (done := self._run("mcopy", "-o", "-", f"::/{file}", content=content)).returncode:
+        # From a file: given a pipe, mcopy reports no error when the partition fills up.
+        with tempfile.NamedTemporaryFile(dir=self._image.parent) as source:
+            Path(source.name).write_bytes(content)
+            done = self._run("mcopy", "-o", Path(source.name).name, f"::/{file}")
+        if done.returncode:
             cause = last_line(done.stderr.decode(errors="replace"))
             raise FileError(self.name, f"its boot partition cannot take {file} ({cause}); use a stock image")
 
-    def _run(self, tool: str, *arguments: str, content: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+    def _run(self, tool: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
         # From the image's own folder, because mtools gives meaning to some characters in a path.
         return subprocess.run(
             [tool, "-i", f"{self._image.name}@@{self._offset}", *arguments],
-            input=content,
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             cwd=self._image.parent,
             env=os.environ | {"MTOOLS_SKIP_CHECK": "1"},

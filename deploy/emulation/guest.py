@@ -4,17 +4,18 @@ import platform
 import shlex
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from debian.debfile import DebFile
-
 from deploy.agent.machine import STATE, Machine, last_line
 from deploy.boards import Board
-from deploy.bundle.debs import DEBIAN, Archive, fetch_debs
+from deploy.bundle.debs import DEBIAN
 from deploy.transfer import cache
 from edge.errors import RipelineError
+from edge.progress import console
 
+_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _DEBIAN_ARCH = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
@@ -23,7 +24,7 @@ def emulated_machine(board: Board, cpu: str, root: Path) -> Machine:
     if platform.system() != "Linux" or platform.machine() not in _DEBIAN_ARCH:
         raise RipelineError("qemu-user needs 64-bit Linux; on Windows, use WSL")
     # Bookworm's own qemu crashes on onnxruntime. Trixie's is linked statically, so it runs anywhere.
-    qemu = _unpacked(["qemu-user"], "trixie", _DEBIAN_ARCH[platform.machine()], only="qemu-aarch64")
+    qemu = _unpacked(["qemu-user"], "trixie", _DEBIAN_ARCH[platform.machine()])
     system = _unpacked(["python3", "libstdc++6"], board.suite or "bookworm", "arm64")
     python = system / "usr/bin/python3" if board.suite else _from_conda_forge(board.python)
     command = [qemu / "usr/bin/qemu-aarch64", "-cpu", cpu, "-L", system, python]
@@ -37,29 +38,53 @@ def emulated_machine(board: Board, cpu: str, root: Path) -> Machine:
     return machine
 
 
-def _unpacked(packages: Sequence[str], suite: str, arch: str, only: str = "") -> Path:
-    folder = cache(f"emulation/{suite}-{arch}-{packages[0]}")
-    root, partial = folder / "root", folder / "partial"
-    if not root.exists():
-        for deb in fetch_debs(packages, [Archive(DEBIAN, suite)], arch, folder):
-            with DebFile(deb) as opened:
-                files = opened.data.tgz()
-                files.extractall(partial, (each for each in files if each.name.endswith(only)), filter="tar")
-        if not (partial / "lib").exists():
-            (partial / "lib").symlink_to("usr/lib")
-        partial.rename(root)
-    return root
+def _unpacked(packages: Sequence[str], suite: str, arch: str) -> Path:
+    """apt is given a state folder of its own, in which no package is installed."""
+    root = cache("emulation") / f"{suite}-{arch}"
+    if root.exists():
+        return root
+    if not _KEYRING.exists():
+        raise RipelineError("emulation needs Debian or Ubuntu, with the package debian-archive-keyring")
+    console.print(f"Downloading {', '.join(packages)} for {suite}")
+    with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
+        state = Path(scratch)
+        for folder in ("lists/partial", "archives/partial", "root/usr/lib"):
+            (state / folder).mkdir(parents=True)
+        (state / "status").touch()
+        (state / "sources.list").write_text(f"deb [signed-by={_KEYRING}] {DEBIAN} {suite} main\n")
+        settings = {
+            "APT::Architecture": arch,
+            "APT::Architectures": arch,
+            "Dir::Cache": state,
+            "Dir::Etc::SourceList": state / "sources.list",
+            "Dir::Etc::SourceParts": "-",
+            "Dir::State::Lists": state / "lists",
+            "Dir::State::status": state / "status",
+        }
+        apt = ["apt-get", "--yes", *(f"-o{name}={value}" for name, value in settings.items())]
+        _run(*apt, "--error-on=any", "update")
+        _run(*apt, "--download-only", "--no-install-recommends", "install", *packages)
+        for deb in state.glob("archives/*.deb"):
+            _run("dpkg-deb", "--extract", deb, state / "root")
+        if not (state / "root/lib").exists():
+            (state / "root/lib").symlink_to("usr/lib")
+        return (state / "root").rename(root)
 
 
 def _from_conda_forge(version: str) -> Path:
     """No Debian release has JetPack's Python."""
-    python = cache("emulation") / f"python-{version}" / "bin" / f"python{version}"
+    prefix = cache("emulation") / f"python-{version}"
+    python = prefix / "bin" / f"python{version}"
     if not python.exists():
-        if not shutil.which("micromamba"):
-            raise RipelineError(f"an Arm Python {version} is fetched with micromamba; install that first")
-        command = ["micromamba", "create", "--yes", "--quiet", "--platform=linux-aarch64"]
-        command += [f"--prefix={python.parents[1]}", "--channel=conda-forge", f"python={version}"]
-        done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode:
-            raise RipelineError(f"micromamba could not fetch Python {version} ({last_line(done.stderr)})")
+        console.print(f"Downloading Python {version}")
+        options = ["--yes", "--platform=linux-aarch64", "--channel=conda-forge", f"--prefix={prefix}"]
+        _run("micromamba", "create", *options, f"python={version}")
     return python
+
+
+def _run(program: str, *arguments: str | Path) -> None:
+    if not shutil.which(program):
+        raise RipelineError(f"emulating this board needs `{program}`; install it")
+    done = subprocess.run([program, *arguments], capture_output=True, text=True)
+    if done.returncode:
+        raise RipelineError(f"`{program}` failed ({last_line(done.stderr)}); check the connection")

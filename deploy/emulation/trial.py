@@ -12,7 +12,7 @@ from typing import Any
 import tomli_w
 
 from deploy.agent.machine import HOME, Machine
-from deploy.agent.manifest import AGENT, MANIFEST
+from deploy.agent.manifest import AGENT, MANIFEST, MODEL
 from deploy.agent.releases import Releases
 from deploy.boards import Board
 from deploy.bundle.build import build_bundle
@@ -73,13 +73,12 @@ def grade_emulated(model: Path, photos: Sequence[str], board: Board, cpu: str) -
         console.print(f"Installing on {board.name}")
         _install(Bundle(root / "bundle.tar"), machine)
 
-        grade = [machine.path(HOME) / AGENT, "ripeline", "grade", machine.path(HOME) / "next/model.onnx"]
+        home = machine.path(HOME)
+        grade = [f"{home}/{AGENT}", "ripeline", "grade", f"{home}/next/{MODEL}", "--json"]
         batches = [photos[at : at + _PHOTOS_AT_ONCE] for at in range(0, len(photos), _PHOTOS_AT_ONCE)]
         lines = []
         for batch in progress(batches, f"Grading on {cpu}, in batches", len(batches)):
-            lines += machine.run(
-                "python3", *grade, "--json", *batch, env={"RIPELINE_ROOT": scratch}
-            ).splitlines()
+            lines += machine.run("python3", *grade, *batch, env={"RIPELINE_ROOT": scratch}).splitlines()
         grades = {each["file"]: each["fruits"] for each in map(json.loads, lines)}
         return grades, (root / "bundle.tar").stat().st_size
 

@@ -8,13 +8,14 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
-from deploy.agent.records import block_sums
+from deploy.agent.records import block_sums, stamp
 from deploy.fleet.visit import Visit
 from deploy.transfer import when_whole
 from edge.errors import FileError, RipelineError
+from edge.page.pin import PIN_FILE
 from edge.records.database import FILE_NAME
 
-SECRETS = ["pin.txt", "page.key"]  # these stay on the board
+SECRETS = [PIN_FILE, "page.key"]  # these stay on the board
 
 
 def pull(visit: Visit, destination: Path) -> str:
@@ -36,7 +37,6 @@ def pull(visit: Visit, destination: Path) -> str:
             for stale in ("-wal", "-shm"):
                 Path(f"{copy}{stale}").unlink(missing_ok=True)
             database.replace(copy)
-    visit.step("fetching photos")
     return f"{fruit} new fruit and {_fetch_photos(visit, folder)} new photos in {folder}{note}"
 
 
@@ -58,10 +58,15 @@ def _fetch_databases(visit: Visit, folder: Path, scratch: Path) -> list[Path]:
 
 def _fetch_photos(visit: Visit, folder: Path) -> int:
     """Calibration and any other files come too."""
-    found = {path.relative_to(folder).as_posix(): path.stat() for path in folder.rglob("*")}
-    have = {name: [status.st_size, int(status.st_mtime)] for name, status in found.items()}
+    wanted = {
+        name: size
+        for message in visit.link.stream("list_files", secrets=SECRETS)
+        for name, (size, changed) in message["files"].items()
+        if not _inside(folder, name).exists() or stamp(folder / name) != [size, changed]
+    }
+    visit.step("fetching photos", visit.moved + sum(wanted.values()))
     photos = 0
-    for message in visit.link.stream("send_files", have=have, secrets=SECRETS):
+    for message in visit.link.stream("send_files", names=list(wanted)):
         path = _inside(folder, message["file"])
         photos += path.suffix in (".jpg", ".png") and not path.exists()
         with when_whole(path) as partial:
