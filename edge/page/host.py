@@ -2,6 +2,7 @@
 
 import errno
 import multiprocessing
+import shlex
 import socket
 import sys
 import threading
@@ -21,6 +22,7 @@ from edge.progress import console
 VIEW_EVERY_S = 0.2
 RESTART_AFTER_S = 1
 _IP_FREEBIND = 15  # from <linux/in.h>
+_SIOCGIFADDR = 0x8915  # from <linux/sockios.h>
 
 
 def listen_on(host: str, port: int) -> socket.socket:
@@ -50,13 +52,26 @@ def listen_on(host: str, port: int) -> socket.socket:
 def announce(listener: socket.socket, station_file: Path, pin: str) -> None:
     """A person at a terminal is told the PIN. A log is told only where to find it."""
     host, port = listener.getsockname()[:2]
-    host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    way_in = (
-        f"its PIN is {spaced(pin)}"
-        if console.is_terminal
-        else f"for its PIN, run: ripeline pin {station_file}"
-    )
-    console.print(f"The page is at http://{host}:{port}/ and {way_in}")
+    hosts = own_addresses() if host in ("0.0.0.0", "::") else [f"[{host}]" if ":" in host else host]
+    console.print(f"The page is at {' and '.join(f'http://{each}:{port}/' for each in hosts)}")
+    if console.is_terminal:
+        console.print(f"Its PIN is {spaced(pin)}")
+    else:
+        console.print(f"For its PIN, run: ripeline pin {shlex.quote(str(station_file))}")
+
+
+def own_addresses() -> list[str]:
+    """What to type into a phone, found without sending anything."""
+    addresses = []
+    if sys.platform == "linux":
+        import fcntl
+
+        with socket.socket() as any_socket:
+            for _, name in socket.if_nameindex():
+                with suppress(OSError):  # it has no address
+                    ifreq = fcntl.ioctl(any_socket, _SIOCGIFADDR, name.encode().ljust(40, b"\0"))
+                    addresses.append(socket.inet_ntoa(ifreq[20:24]))
+    return [each for each in addresses if not each.startswith("127.")] or [socket.gethostname()]
 
 
 class PageHost:

@@ -52,9 +52,8 @@ def handheld(folder, model, more=""):
     command = [sys.executable, "-m", "edge", "run", folder / "station.toml"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         try:
-            announcement = process.stderr.readline()
-            visitor = Visitor(port_in(announcement), station_pin(folder / "records"))
-            assert visitor.pin[:4] + " " not in announcement.partition(" and ")[2]  # it stays out of logs
+            visitor = Visitor(port_in(process.stderr.readline()), station_pin(folder / "records"))
+            assert process.stderr.readline().startswith("For its PIN, run: ripeline pin ")  # not in a log
             yield process, visitor
         finally:
             process.terminate()

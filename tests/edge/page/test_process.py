@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from edge.errors import RipelineError
-from edge.page.host import listen_on
+from edge.page.host import listen_on, own_addresses
 from edge.page.link import MAX_UPLOAD_BYTES
 from edge.page.pin import station_pin
 from edge.simulation.belt import DrawnBelt
@@ -76,6 +76,11 @@ def test_a_station_with_no_wiring_grades_photos_and_takes_its_page_with_it(model
 
         process.kill()
         eventually(lambda: not page.is_running() or page.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_the_addresses_for_phones_are_this_machines_own():
+    assigned = {each.address for addresses in psutil.net_if_addrs().values() for each in addresses}
+    assert set(own_addresses()) <= {*assigned, socket.gethostname()} - {"127.0.0.1"}
 
 
 def test_a_port_in_use_is_named():
