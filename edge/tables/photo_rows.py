@@ -1,5 +1,6 @@
 """Finding each photo's row in a table, by file name."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from edge.vision.photos import SUFFIXES
 
 Key = tuple[str, ...]
 
+_USUAL_HEADING = re.compile("file|photo|image|picture", re.IGNORECASE)
+
 
 class PhotoRows:
     """A name may lack its suffix, be in another case, or have folders before it, as in `ripe\\001`."""
@@ -20,7 +23,14 @@ class PhotoRows:
         keys = {photo: _key(str(photo.absolute())) for photo in photos}
         stems = {key[-1] for key in keys.values()}
         named = {name: [_key(text) for text in table.texts(name)] for name in table.columns}
-        self.column = max(named, key=lambda name: len(stems & {key[-1] for key in named[name]}))
+
+        def likelihood(name: str) -> tuple[bool, bool, bool, int]:
+            """Photos are often numbered, and then any column of numbers names some of them."""
+            matches = len(stems & {key[-1] for key in named[name]})
+            suffixed = any(Path(text).suffix.lower() in SUFFIXES for text in table.texts(name))
+            return matches > 0, suffixed, bool(_USUAL_HEADING.search(name)), matches
+
+        self.column = max(named, key=likelihood)
         self._rows_by_stem: dict[str, list[tuple[int, Key]]] = {}
         for row, key in enumerate(named[self.column]):
             self._rows_by_stem.setdefault(key[-1], []).append((row, key))

@@ -70,7 +70,8 @@ def check_trainable(dataset: Dataset) -> None:
             )
         return
     if len(dataset.classes) < 2:
-        raise FileError(source, f'"{dataset.classes[0]}" is the only class; add {noun}s of another')
+        boxes = ", or use --recipe detector for boxes" * ("images" in dataset.classes[0].lower())
+        raise FileError(source, f'"{dataset.classes[0]}" is the only class; add {noun}s of another{boxes}')
     counts, bare = Counter(sample.label for sample in dataset.samples), dict[str, str]()
     for name, sample in {str(sample.label): sample for sample in dataset.samples}.items():
         # Only their owner knows: madura and madúra are one class, but dưa and dừa are melon and coconut.

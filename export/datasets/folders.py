@@ -14,8 +14,9 @@ _SPLITS = (("train", "training"), ("valid", "val", "validation", "dev"), ("test"
 
 def read_folder(root: Path, layout: Layout, use: Use, notes: list[str]) -> list[Sample]:
     if not root.is_dir():
-        problem = "it is neither a folder nor a table" if root.exists() else "there is no such folder"
-        raise FileError(root, f"{problem}; give one that holds a folder of photos for each class")
+        if root.exists():
+            raise FileError(root, "it is neither a folder nor a table; for boxes, use --recipe detector")
+        raise FileError(root, "there is no such folder; give one with a folder of photos for each class")
     depth = 0 if layout.target else 2 if layout.cascade else 1
     samples, loose = [], []
     for top in _folders_to_use(root, use, notes):
@@ -28,7 +29,7 @@ def read_folder(root: Path, layout: Layout, use: Use, notes: list[str]) -> list[
     if not samples:
         wanted = (
             "photos; check the path",
-            "class folders with photos; make one for each class, such as ripe/ and green/",
+            "class folders with photos; make one for each class, or use --recipe detector for boxes",
             "nested folders with photos, which a cascade needs; file them as variety/stage/photo.jpg",
         )
         raise FileError(root, f"it has no {wanted[depth]}")

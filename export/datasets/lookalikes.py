@@ -15,7 +15,9 @@ from edge.vision.crop import Crop
 LIKENESS_PX = 24
 COPY = 0.9  # the correlation of fine detail above which two photos are one; separate fruit reach about 0.8
 SURELY_A_COPY = 0.98
-SERIES = 0.5  # neighbouring files this much closer than their class's typical pair are a series
+FURTHER_ON = (8, 10, 12, 15, 18)  # a step to the next file is measured against steps of so many files
+PAIR = 0.5  # one step this small shows the same fruit
+SERIES = 0.65  # and so does a run of steps this small
 JUMP = 3.0  # a step this many times those around it ends a series
 
 
@@ -45,7 +47,11 @@ def copies(likenesses: np.ndarray) -> np.ndarray:
     details = np.stack([_detail(each) for each in likenesses])
     flat, groups = details.reshape(count, -1), np.arange(count)
     # Smooth fruit under one lamp all share a highlight, so a copy must also stand out from the usual match.
-    usual = np.median(np.einsum("ij,ij->i", *(flat[side] for side in _random_pairs(count))))
+    rng = np.random.default_rng(0)
+    drawn = rng.integers(count, size=1000)
+    usual = np.median(
+        np.einsum("ij,ij->i", flat[drawn], flat[(drawn + rng.integers(1, count, 1000)) % count])
+    )
     least = min(COPY + (1 - COPY) * max(usual, 0), SURELY_A_COPY)
     for start in range(0, count, 256):
         some = details[start : start + 256]
@@ -73,15 +79,13 @@ def series(likenesses: np.ndarray) -> np.ndarray:
     half = LIKENESS_PX // 2
     small = np.stack([cv2.resize(each, (half, half), interpolation=cv2.INTER_AREA) for each in likenesses])
     flat = small[..., :3].reshape(count, -1).astype(np.float32)
-    first, second = _random_pairs(count)
-    close = SERIES * np.median(np.linalg.norm(flat[first] - flat[second], axis=1))
     steps = np.linalg.norm(np.diff(flat, axis=0), axis=1)
-    around = median_filter(steps, 11, mode="reflect")
-    follows = (steps < close) | ((around < close) & (steps < JUMP * around))
+    # Not the class's typical pair: separate fruit of one variety, filed together, are closer than that.
+    further = []
+    for lag in np.unique(np.minimum(FURTHER_ON, count // 2)):
+        apart, nothing = np.linalg.norm(flat[lag:] - flat[:-lag], axis=1), np.full(lag, np.inf)
+        further.append(np.minimum(np.append(apart, nothing), np.append(nothing, apart)))
+    usual = np.median(further, axis=0)
+    far, around = (median_filter(x, 11, mode="reflect") for x in (np.minimum(usual[1:], usual[:-1]), steps))
+    follows = (steps < PAIR * far) | ((around < SERIES * far) & (steps < JUMP * around))
     return np.concatenate([[0], np.cumsum(~follows)])
-
-
-def _random_pairs(count: int) -> tuple[np.ndarray, np.ndarray]:
-    rng = np.random.default_rng(0)
-    first = rng.integers(count, size=1000)
-    return first, (first + rng.integers(1, count, size=1000)) % count

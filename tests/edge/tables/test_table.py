@@ -100,6 +100,11 @@ def test_photos_find_their_rows_however_the_names_were_typed(tmp_path):
     assert [rows.row_of(photo) for photo in photos] == [1, 0, 2, 3]
 
 
+@pytest.mark.parametrize("text", ["n,name\n1,2.jpg\n2,1.jpg\n", "n,photo\n1,2\n2,1\n"])
+def test_numbered_photos_are_not_joined_to_a_column_of_other_numbers(tmp_path, text):
+    assert PhotoRows(table_of(tmp_path, text), [Path("1.jpg"), Path("2.jpg")]).row_of(Path("1.jpg")) == 1
+
+
 @pytest.mark.parametrize(
     ("names", "cause"),
     [

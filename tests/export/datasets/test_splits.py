@@ -97,6 +97,11 @@ def test_each_turning_fruit_is_one_series():
     assert series(likenesses(map(scene, range(20)))).tolist() == list(range(20))
 
 
+def test_separate_fruit_of_one_variety_are_no_series_for_being_filed_together():
+    pictures = [scene(variety) + scene(9 + number) // 8 for variety in range(3) for number in range(40)]
+    assert len(set(series(likenesses(pictures)))) == 120
+
+
 @pytest.mark.parametrize(("folder", "one_fruit_a_class"), [("apples/train", True), ("leaves/train", False)])
 def test_real_turntable_series_chain_and_real_leaves_do_not(data, folder, one_fruit_a_class):
     dataset = read_training_data(data / folder, Layout())
