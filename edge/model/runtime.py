@@ -4,18 +4,31 @@ import numpy as np
 import onnxruntime as ort
 
 SELF_TEST_VALUES = 16
-_PROVIDERS = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")
+_PROVIDERS: dict[str, dict[str, object]] = {  # the best first, with its options
+    "TensorrtExecutionProvider": {
+        "trt_engine_cache_enable": True,  # building an engine takes minutes on a Jetson
+        "trt_engine_cache_path": "tensorrt-cache",
+    },
+    "CUDAExecutionProvider": {},
+    "CPUExecutionProvider": {},
+}
 
 
 class Runtime:
     def __init__(self, graph: bytes, threads: int = 1) -> None:
         options = ort.SessionOptions()
         options.intra_op_num_threads = threads
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4  # failures arrive as exceptions
         # Spinning workers would take the cores that capture and gates need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        providers = [name for name in _PROVIDERS if name in ort.get_available_providers()]
-        self._session = ort.InferenceSession(graph, options, providers=providers)
+        usable = [name for name in _PROVIDERS if name in ort.get_available_providers()]
+        self._session = ort.InferenceSession(
+            graph, options, providers=[(name, _PROVIDERS[name]) for name in usable]
+        )
+        # It would keep a second copy of the model, to change provider unannounced after a failure.
+        self._session.disable_fallback()
+        self._session._model_bytes = None
         self.inputs: dict[str, list[int]] = {each.name: each.shape for each in self._session.get_inputs()}
         self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map

@@ -10,7 +10,7 @@ from edge.fruit import Box
 from edge.vision.crop import thumbnail
 from edge.vision.finder import Find
 
-OUTLINE_PX = 176  # a fruit's outline is traced at this size at most
+OUTLINE_PX = 160  # a fruit's outline is traced at this size at most
 DEEPEST_SHADOW = 0.6  # of the background's brightness
 _SUM_CHANNELS = np.full((1, 3), 0.5, np.float32)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)

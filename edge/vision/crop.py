@@ -5,7 +5,6 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from edge.vision.finder import Find
 
@@ -62,13 +61,15 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
 
 def _inside(mask: np.ndarray, width: int, height: int) -> np.ndarray:
     """The mask made smooth and a pixel or so smaller: its rim is a blend with the background."""
-    soft = cv2.GaussianBlur(mask * np.uint8(255), (7, 7), 1.3, borderType=cv2.BORDER_CONSTANT)
+    soft = cv2.GaussianBlur(mask * np.uint8(255), (5, 5), 0, borderType=cv2.BORDER_CONSTANT)
     soft = resize(soft, width, height)
-    return (soft >= 0.85 * soft.max()).view(np.uint8)  # relative, so that a thin shape keeps its core
+    return (soft >= int(soft.max()) * 9 // 10).view(np.uint8)  # relative, so that a thin shape keeps its core
 
 
 def _middle(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     """As torchvision's Resize and CenterCrop, which imported classifiers learnt with."""
+    from PIL import Image  # which a belt station otherwise does without
+
     have, want = np.array(pixels.shape[1::-1]), np.array([width, height])
     scaled = np.maximum(want, (have * (want / have).max() + 1e-6).astype(int))
     corner = np.round((scaled - want) / 2)

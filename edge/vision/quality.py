@@ -9,6 +9,7 @@ from edge.vision.crop import resize
 from edge.vision.finder import Find
 
 SIDE_PX = 48
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 class Quality(NamedTuple):
@@ -17,7 +18,7 @@ class Quality(NamedTuple):
     sharpness: float  # how much steeper the edges are than after a blur; near 1 they were blurred already
 
 
-WORST_ACCEPTED = Quality(brightness=45, glare=0.4, sharpness=1.35)
+WORST_ACCEPTED = Quality(brightness=45, glare=0.4, sharpness=1.3)
 
 
 def measure(rgb: np.ndarray, find: Find) -> Quality:
@@ -30,11 +31,10 @@ def measure(rgb: np.ndarray, find: Find) -> Quality:
     middle = (
         grey[SIDE_PX // 3 : -SIDE_PX // 3, SIDE_PX // 3 : -SIDE_PX // 3] if find.mask is not None else grey
     )
-    colours = small.astype(np.float32)
     return Quality(
         brightness=_near_top(small),
         glare=np.count_nonzero(middle >= 240) / middle.size,
-        sharpness=_steepness(colours) / (_steepness(cv2.GaussianBlur(colours, (9, 9), 1.5)) + 0.1),
+        sharpness=_steepness(small) / (_steepness(cv2.GaussianBlur(small, (7, 7), 0)) + 1),
     )
 
 
@@ -50,11 +50,10 @@ def advice(rgb: np.ndarray, find: Find | None = None, worst: Quality = WORST_ACC
 
 
 def _steepness(colours: np.ndarray) -> float:
-    return _near_top(
-        cv2.magnitude(cv2.Sobel(colours, -1, 1, 0, ksize=1), cv2.Sobel(colours, -1, 0, 1, ksize=1))
-    )
+    """The span of levels among each pixel's neighbours, where it is greatest."""
+    return _near_top(cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, _CROSS))
 
 
-def _near_top(values: np.ndarray) -> float:
-    rank = values.size * 49 // 50
-    return float(np.partition(values.ravel(), rank)[rank])
+def _near_top(levels: np.ndarray) -> float:
+    counts = cv2.calcHist([levels.reshape(1, -1)], [0], None, [256], [0, 256])
+    return float(counts.cumsum().searchsorted(0.98 * levels.size))

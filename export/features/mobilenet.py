@@ -15,11 +15,11 @@ _IMAGENET_DEVIATION = np.reshape([0.229, 0.224, 0.225], (1, 3, 1, 1)) * 255
 
 class MobileNet:
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
-        self._weights = weights
+        self._weights = {**weights, "conv_stem.weight": weights["conv_stem.weight"] / _IMAGENET_DEVIATION}
 
     def maps(self, rgb: Var, mask: Var) -> Iterator[tuple[str, Var]]:
         """Each block's feature maps under timm's name for it. Outside the mask the network sees grey."""
-        x = op.mul(op.mul(op.sub(rgb, floats(_IMAGENET_MEAN)), floats(1 / _IMAGENET_DEVIATION)), mask)
+        x = op.mul(op.sub(rgb, floats(_IMAGENET_MEAN)), mask)
         x = op.hard_swish(self._conv(x, "conv_stem", "bn1", stride=2))
         for stage, (stride, count) in enumerate(_STAGES):
             for index in range(count):

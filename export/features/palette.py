@@ -11,7 +11,7 @@ from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, total
 
 Bins = Annotated[int, Field(ge=2, le=24)]
 
-SAMPLES_ACROSS = 48
+SAMPLES_ACROSS = 32
 DARKNESS = 24  # added to R + G + B, so that noise in near-black pixels has no hue
 # Each axis: its weights on R, G and B, and the span that fruit and leaves cover.
 _REDNESS = (1, -1, 0), (-0.25, 0.7)
