@@ -1,17 +1,14 @@
 """Running an ONNX graph, and the fixed input that shows whether it runs right here."""
 
+import hashlib
+from pathlib import Path
+
 import numpy as np
 import onnxruntime as ort
 
 SELF_TEST_VALUES = 16
-_PROVIDERS: dict[str, dict[str, object]] = {  # the best first, with its options
-    "TensorrtExecutionProvider": {
-        "trt_engine_cache_enable": True,  # building an engine takes minutes on a Jetson
-        "trt_engine_cache_path": "tensorrt-cache",
-    },
-    "CUDAExecutionProvider": {},
-    "CPUExecutionProvider": {},
-}
+_TENSORRT = "TensorrtExecutionProvider"
+_PROVIDERS = (_TENSORRT, "CUDAExecutionProvider", "CPUExecutionProvider")  # the best first
 
 
 class Runtime:
@@ -23,9 +20,8 @@ class Runtime:
         # Spinning workers would take the cores that capture and gates need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         usable = [name for name in _PROVIDERS if name in ort.get_available_providers()]
-        self._session = ort.InferenceSession(
-            graph, options, providers=[(name, _PROVIDERS[name]) for name in usable]
-        )
+        providers = [(name, _engine_cache(graph) if name == _TENSORRT else {}) for name in usable]
+        self._session = ort.InferenceSession(graph, options, providers=providers)
         # It would keep a second copy of the model, to change provider unannounced after a failure.
         self._session.disable_fallback()
         self._session._model_bytes = None
@@ -42,6 +38,13 @@ class Runtime:
     def self_test(self) -> dict[str, list[float]]:
         results = self.run(**{name: _test_pattern(name, shape) for name, shape in self.inputs.items()})
         return {name: values.ravel()[:SELF_TEST_VALUES].tolist() for name, values in results.items()}
+
+
+def _engine_cache(graph: bytes) -> dict[str, object]:
+    """An engine takes minutes to build. TensorRT would find it by node names, which retraining keeps."""
+    folder = Path.home() / ".cache" / "ripeline" / "tensorrt" / hashlib.sha256(graph).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    return {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
 
 
 def _test_pattern(name: str, shape: list[int]) -> np.ndarray:

@@ -3,12 +3,14 @@ import json
 import cv2
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 
 from edge import Grader, RipelineError, read_photo
 from edge.fruit import Box
 from edge.model.card import Card, Thresholds
 from edge.model.decision import View, decide
+from edge.model.runtime import Runtime
 from edge.simulation.drawing import SKINS, DrawnFruit
 
 
@@ -126,3 +128,22 @@ def test_a_bad_model_is_refused_by_name(model, spoil, cause, tmp_path):
     (tmp_path / "bad.onnx").write_bytes(spoil(model))
     with pytest.raises(RipelineError, match=f"bad.onnx: .*{cause}"):
         Grader(tmp_path / "bad.onnx")
+
+
+def test_a_gpu_is_asked_for_first_and_its_engines_are_kept_by_content(model, monkeypatch, tmp_path):
+    offered = ["CPUExecutionProvider", "CUDAExecutionProvider", "TensorrtExecutionProvider"]
+    asked, real_session = [], onnxruntime.InferenceSession
+
+    def session(graph, options, providers):
+        asked.append(dict(providers))
+        return real_session(graph, options, providers=offered[:1])
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: offered)
+    monkeypatch.setattr("onnxruntime.InferenceSession", session)
+    assert (
+        Runtime(model.read_bytes()).provider == "CPUExecutionProvider"
+    )  # what it got, not what it asked for
+    Runtime(without_card(model))
+    assert list(asked[0]) == offered[::-1]
+    assert asked[0][offered[2]]["trt_engine_cache_path"] != asked[1][offered[2]]["trt_engine_cache_path"]
