@@ -3,6 +3,7 @@
 import csv
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -74,15 +75,22 @@ def clip(model: Path, folders: tuple[Path, ...]) -> None:
 @click.argument("data", type=EXISTING)
 @click.option("--rate", "rates", multiple=True, default=[30], show_default=True, help="Fruit a second.")
 @click.option("--seconds", default=15, show_default=True)
+@click.option("--near-misses", is_flag=True, help="The strangers are tomatoes, which look much like apples.")
 @seed_option
 @stepped_option
-def apples(model: Path, data: Path, rates: tuple[int, ...], seconds: int, seed: int, stepped: bool) -> None:
+def apples(
+    model: Path, data: Path, rates: tuple[int, ...], seconds: int, near_misses: bool, seed: int, stepped: bool
+) -> None:
     """Film DATA/apples/test in one lane among strangers, and sort it with a MODEL of DATA/apples/train."""
     for rate in rates:
         with workshop(model) as station_file:
-            belt = apple_belt(data, rate, seconds, seed)
+            belt = apple_belt(data, rate, seconds, seed, near_misses)
             station_file.write_text(station_text(belt, (500, 620, 740, 860), pulse_ms=400 / rate))
             click.echo(f"{rate} a second: {sort(belt, station_file, stepped)}")
+            grades = column(station_file, "iif(status = 'ok', label, status)")
+            if len(grades) == belt.count:
+                pairs = zip((fruit.label for fruit in belt.passengers), grades, strict=True)
+                click.echo(f"  misgraded: {dict(Counter(f'{a} as {b}' for a, b in pairs if a != b))}")
 
 
 @main.command()
@@ -95,8 +103,7 @@ def berries(model: Path | None, seed: int, stepped: bool) -> None:
         belt = replace(BERRIES, seed=seed)
         station_file.write_text(station_text(belt, (250, 320, 390), pulse_ms=20))
         click.echo(f"berries: {sort(belt, station_file, stepped)}")
-        with closing(connect(read_station(station_file).records)) as records:
-            measured = [mm for (mm,) in records.execute("SELECT diameter_mm FROM fruit")]
+        measured = column(station_file, "diameter_mm")
         true_mm = np.mean([berry.diameter_mm for berry in belt.passengers])
         click.echo(f"  mean diameter {np.mean(measured):.1f} mm, truly {true_mm:.1f}")
 
@@ -130,12 +137,15 @@ def real(model: Path, data: Path) -> None:
             click.echo(f"{name}: counted {counted} of {truth.count((name, direction))}")
 
 
-def apple_belt(data: Path, rate: int, seconds: int, seed: int) -> DrawnBelt:
-    """A quarter are strangers: real tomatoes, and drawn fruit in colours that no apple has."""
+def apple_belt(data: Path, rate: int, seconds: int, seed: int, near_misses: bool = False) -> DrawnBelt:
+    """A quarter are strangers: real leaves and drawn fruit of other colours, or else real tomatoes."""
     kinds = {name: photographed(data / "apples" / "test" / name).random for name in TAUGHT}
-    tomatoes = [PhotographedFruit.read([photo]) for photo in sorted((data / "tomatoes").glob("*/*"))[::4]]
-    strangers = [each.random for each in tomatoes if each.sides]
-    strangers += [partial(DrawnFruit.random, skin) for skin in STRANGE_SKINS] * 4
+    photos = (
+        sorted(data.glob("tomatoes/*/*"))[::4] if near_misses else sorted(data.glob("leaves/test/*/*"))[::25]
+    )
+    strangers = [each.random for photo in photos if (each := PhotographedFruit.read([photo])).sides]
+    if not near_misses:
+        strangers += [partial(DrawnFruit.random, skin) for skin in STRANGE_SKINS] * 4
     kinds["unknown"] = lambda rng: strangers[rng.integers(len(strangers))](rng)
     return replace(
         DrawnBelt(rate * seconds, 55 * rate, 55, seed, kinds, diameters_mm=(35, 40), wander=0.06),
@@ -147,6 +157,11 @@ def apple_belt(data: Path, rate: int, seconds: int, seed: int) -> DrawnBelt:
         grain=1.5,
         run_on_mm=800,
     )
+
+
+def column(station_file: Path, expression: str) -> list:
+    with closing(connect(read_station(station_file).records)) as records:
+        return [value for (value,) in records.execute(f"SELECT {expression} FROM fruit ORDER BY id")]
 
 
 def photographed(folder: Path) -> PhotographedFruit:

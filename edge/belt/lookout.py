@@ -132,12 +132,12 @@ class Lookout:
             area = moments["m00"]
             x, y = (moments["m10"] / area + 0.5) / width, (moments["m01"] / area + 0.5) / height
             filled = area / find.mask.size
-        past_mm, across_mm = self.layout.place_mm(box.left + x * box.width, box.top + y * box.height)
+        heart_mm, across_mm = self.layout.place_mm(box.left + x * box.width, box.top + y * box.height)
         back_mm, front_mm = self.layout.ends_mm(box)
-        diameter_mm = self.diameter_mm(filled * box.width * box.height)
-        return Sighting(
-            self.odometer.mm, past_mm, across_mm, front_mm - back_mm, diameter_mm, box, find, view
-        )
+        skew_mm = heart_mm - (back_mm + front_mm) / 2
+        place = self.odometer.mm, heart_mm - skew_mm / 2, across_mm
+        size = front_mm - back_mm, self.diameter_mm(filled * box.width * box.height)
+        return Sighting(*place, *size, box, find, view, skew_mm)
 
     def _is_whole(self, sighting: Sighting) -> bool:
         back_mm, front_mm = self.layout.ends_mm(sighting.box)

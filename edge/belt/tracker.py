@@ -31,6 +31,7 @@ class Sighting:
     box: Box  # in the strip
     find: Find  # as its finder gave it
     view: View | None = None  # a detector grades as it finds
+    skew_mm: float = 0.0  # how far the centre of its area is ahead of the centre of its box
 
     @property
     def middle_mm(self) -> float:
@@ -124,14 +125,14 @@ class Tracker:
         """Its own slip is believed as far as it stands out from its noise; the rest is the usual slip."""
         track.done = True
         usual = track.usual(track.course) or [track.last]
-        travel, middle = np.array([(each.travel_mm, each.middle_mm) for each in usual]).T
-        mean_travel, mean_middle = float(travel.mean()), float(middle.mean())
-        slip = statistics.median(self._slips)
-        if len(usual) >= 4 and np.ptp(travel) > self._length_mm / 5:
-            travel, middle = travel - mean_travel, middle - mean_middle
-            own = float(travel @ middle / (travel @ travel))
-            # A rolling fruit's outline sways, so that its sightings are not independent.
-            doubt = float(np.std(middle - own * travel) + 0.02 * track.diameter_mm) / float(np.ptp(travel))
+        noted = np.array([(each.travel_mm, each.middle_mm, each.skew_mm) for each in usual])
+        mean_travel, mean_middle, _ = noted.mean(axis=0).tolist()
+        travel, middle, skew = (noted - noted.mean(axis=0)).T
+        slip, span_mm = statistics.median(self._slips), float(np.ptp(travel))
+        if len(usual) >= 4 and span_mm > self._length_mm / 5:
+            own, tumbling = (float(travel @ each / (travel @ travel)) for each in (middle, skew))
+            # The outline of a rolling fruit sways, and a pear's more than an orange's. That is not slip.
+            doubt = float(np.std(middle - own * travel) + 0.02 * track.diameter_mm) / span_mm + abs(tumbling)
             self._slips.append(own)
             slip += (own - slip) ** 3 / ((own - slip) ** 2 + (2 * doubt) ** 2)
         return Course(mean_travel, mean_travel - mean_middle, min(slip, MOST_SLIP))

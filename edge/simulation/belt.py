@@ -106,11 +106,12 @@ class DrawnBelt:
         travel_mm, length = self.drive.mm_at(seconds), self.size_px[0]
         rgb = self._surface.take(np.arange(length) - round(travel_mm / self.mm_per_px), axis=1, mode="wrap")
         spots = list(self._spots(travel_mm, seconds))
-        for _, x, y, diameter, _ in spots if self.shadow else ():
+        if self.shadow:
             shade = np.zeros(rgb.shape[:2], np.uint8)
-            cv2.circle(
-                shade, (round(x + diameter / 12), round(y + diameter / 12)), round(diameter / 2), 1, -1
-            )
+            for _, x, y, size, _ in spots:
+                cv2.circle(
+                    shade, (round(x + size / 12), round(y + size / 12)), round(size / 2), 1, cv2.FILLED
+                )
             cv2.copyTo(cv2.convertScaleAbs(rgb, alpha=1 - self.shadow), shade, rgb)
         for drawing, *spot in spots:
             drawing.paint(rgb, *spot)
