@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.errors import FileError
+from edge.files import SHIPPED_MODELS
 from edge.model.card import Card, read_card
 from edge.model.runtime import SELF_TEST_VALUES, Runtime
 
@@ -21,6 +22,9 @@ class ModelFile:
 
 
 def open_model(path: Path, threads: int = 1) -> ModelFile:
+    """`path` may also be the bare name of a model that ships with Ripeline."""
+    if not path.is_file() and (shipped := SHIPPED_MODELS / f"{path}.onnx") in SHIPPED_MODELS.glob("*.onnx"):
+        path = shipped
     try:
         if path.stat().st_size > MAX_BYTES:
             raise FileError(
