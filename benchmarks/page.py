@@ -168,6 +168,7 @@ def fill(station_file: Path, fruit: int, lots: int) -> float:
     probabilities = json.dumps(dict.fromkeys(card.classes, 0.3333))
     with closing(connect(station.records, create=True)) as records, closing(Book(station.records)) as book:
         book.sql("PRAGMA synchronous = OFF")
+        book.sql("PRAGMA wal_autocheckpoint = 1000")
         records.execute("PRAGMA synchronous = OFF")
         records.execute("INSERT INTO run VALUES (1, 0, 'filler', ?)", [card.model_dump_json()])
         for number in range(1, lots + 1):

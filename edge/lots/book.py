@@ -105,6 +105,7 @@ class Book:
         self._database = records_file.open_versioned(records / FILE_NAME, MIGRATIONS)
         self._database.row_factory = sqlite3.Row
         self.sql = self._database.execute
+        self.sql("PRAGMA wal_autocheckpoint = 1")  # so that a copy of the one file holds everything
         try:
             self._attach(fruit_file)
         except BaseException:

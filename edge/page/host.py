@@ -118,6 +118,9 @@ class PageHost:
                     answer = self._orders[name](argument)
                 except RipelineError as error:
                     answer = error
+                except Exception as error:  # the thread must live to take the next order
+                    console.print_exception()
+                    answer = RipelineError(f"the station could not do that ({error!r})")
                 orders.send(answer)
 
     def close(self) -> None:

@@ -186,6 +186,12 @@ def test_the_book_can_neither_lock_nor_write_the_stations_file(ramp):
             ramp.book.sql("DELETE FROM run")
 
 
+def test_a_copy_of_the_one_file_holds_the_lots_even_if_the_page_was_killed(ramp, tmp_path):
+    ramp.start("Kept")
+    with closing(sqlite3.connect(shutil.copy(ramp.records / "lots.sqlite", tmp_path))) as copy:
+        assert copy.execute("SELECT name FROM lot").fetchall() == [("Kept",)]
+
+
 def test_a_book_is_not_used_with_other_records(ramp):
     with ramp.station:
         ramp.station.execute("UPDATE identity SET id = 'other'")
