@@ -3,21 +3,21 @@ from pathlib import Path
 
 import click
 
-from edge.commands._options import station_argument
+from edge.commands._options import PATH
 
 
 @click.command()
-@station_argument
+@click.argument("source", type=PATH, metavar="STATION.toml|RECORDS")
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row per fruit instead of the counts.")
-def command(station_file: Path, as_csv: bool) -> None:
+def command(source: Path, as_csv: bool) -> None:
     """Show what a station has graded.
 
     Example: ripeline report station.toml --csv > fruit.csv
     """
     from edge.records.summary import print_summary, write_csv
-    from edge.station.config import read_station
+    from edge.station.config import records_of
 
-    records = read_station(station_file).records
+    records = records_of(source)
     if as_csv:
         write_csv(records, sys.stdout)
     else:

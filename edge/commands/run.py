@@ -15,7 +15,9 @@ def command(station_file: Path, pin_log: Path | None) -> None:
     """
     from edge.records.summary import print_summary
     from edge.station.config import read_station
+    from edge.station.memory import spawn_lean
     from edge.station.run import run_station
 
     station = read_station(station_file)
+    spawn_lean()
     print_summary(station.records, run_station(station, pin_log))

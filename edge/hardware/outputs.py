@@ -5,6 +5,7 @@ would leave a coil on. This process does nothing else, and makes all safe when i
 """
 
 import multiprocessing
+import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Protocol
 
 from edge.errors import RipelineError
+from edge.hardware.boards.header import this_board
 from edge.hardware.controller import Controller
 from edge.hardware.messages import Heartbeat, Order, Report, Status
 from edge.hardware.safe import make_safe
@@ -21,6 +23,7 @@ from edge.hardware.wiring import PinPlan
 POLL_RESOLUTION_S = 0.001
 ANSWER_S = 2.5  # any longer, and unread orders could fill the pipe and block the station too
 EXIT_S = 5.0
+REAL_TIME_PRIORITY = 10
 DIED = "the process that drives the outputs stopped or hung; start the station again"
 
 
@@ -119,6 +122,9 @@ def _serve(pipe: Connection, plan: PinPlan) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the station too, which then stops us
     for number in ending_signals():
         signal.signal(number, lambda number, _: told_to_end.append(number))
+    if not plan.simulated and this_board():
+        with suppress(PermissionError):  # the service is allowed to; a shell may not be
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(REAL_TIME_PRIORITY))
     try:
         controller = Controller.open(plan)
     except (RipelineError, OSError) as error:

@@ -110,6 +110,7 @@ class Display(Settings):
     bus: NonNegativeInt = 1
     address: int = Field(default=0x3C, ge=0x08, le=0x77)
     height: Literal[32, 64] = 64
+    font: FilePath | None = None  # TrueType, for class names in other scripts
 
 
 class Sensor(Settings):

@@ -1,5 +1,6 @@
 """The frame loop of a station over a belt."""
 
+from collections import deque
 from collections.abc import Iterable
 from contextlib import closing
 
@@ -14,6 +15,7 @@ from edge.station.rig import Rig
 
 COAST_STEP_S = 0.02
 LONGEST_COAST_S = 30
+SPOILT_IN_A_ROW = 5  # before the operator is told what is wrong with the pictures
 
 
 class BeltRun:
@@ -22,6 +24,7 @@ class BeltRun:
         self._rig, self._sorter = rig, Sorter(rig.grader, belt, rig.station.gates, rig.clock)
         self._dispatcher = Dispatcher(rig.recorder, rig.outputs, belt.tolerance_mm, rig.correction.colour)
         self._last_seconds: float | None = None
+        self._advice: deque[str | None] = deque(maxlen=SPOILT_IN_A_ROW)
 
     def run(self, frames: Iterable[Frame | None] | None = None) -> None:
         rig = self._rig
@@ -77,6 +80,8 @@ class BeltRun:
         for each in done:
             self._dispatcher.dispatch(each)
             self._rig.live.graded(each.entry.fruit)
+            self._advice.append(advice := each.entry.fruit.advice)
+            self._rig.supervisor.advice = advice if self._advice.count(advice) == SPOILT_IN_A_ROW else None
         if self._dispatcher.waiting:
             self._rig.clock.meanwhile(self._rig.recorder.flush)
 

@@ -31,6 +31,7 @@ class Scale(BaseModel):
 
 class Calibration(BaseModel):
     format: int = FORMAT_VERSION
+    camera: str = ""  # its kind
     size_wh: tuple[int, int] | None = None
     card: GreyCard | None = None
     scale: Scale | None = None
@@ -63,7 +64,8 @@ def read_calibration(station: Station) -> Calibration:
         raise FileError(path, "it is damaged; delete it, and run `ripeline calibrate` again") from error
     if calibration.format > FORMAT_VERSION:
         raise FileError(path, f"it is in a newer format ({calibration.format}); upgrade Ripeline")
-    return calibration
+    other_camera = station.is_live and station.camera and station.camera.kind != calibration.camera
+    return Calibration() if other_camera else calibration
 
 
 class Correction:

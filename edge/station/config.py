@@ -178,6 +178,11 @@ def grades_of(card: "Card") -> list[str]:
     return card.classes or [card.target or ""]
 
 
+def records_of(source: Path) -> Path:
+    """The records folder of a station file, or a records folder itself."""
+    return source if source.is_dir() else read_station(source).records
+
+
 def read_station(path: Path) -> Station:
     station = read_settings(path, Station)
     station._file = path

@@ -20,6 +20,7 @@ from edge.station.config import Station
 from edge.station.eye import Eye
 from edge.station.handheld import HandheldRun
 from edge.station.live import Live
+from edge.station.memory import hand_back_memory
 from edge.station.rig import Rig
 from edge.station.service import ending_on_signals, power_off
 from edge.station.supervisor import Supervisor
@@ -40,6 +41,7 @@ def run_station(
     cv2.setNumThreads(1)  # its pool costs more than it saves on thumbnails
     station.check_this_board()
     clock, grader, calibration = clock or Clock(), load_grader(station), read_calibration(station)
+    hand_back_memory()
     correction = Correction(station, calibration, grader.card.colour_calibrated)
     uncorrected = station.is_live and grader.card.colour_calibrated and not correction.colour
     plan = station.pin_plan(pin_log)

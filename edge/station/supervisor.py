@@ -34,6 +34,7 @@ class Supervisor:
     ) -> None:
         self.told_to_end, self.standing_fault = told_to_end, standing_fault
         self.status = Status()
+        self.advice: str | None = None  # shown as a fault is, but it stops nothing
         self._outputs, self._recorder, self._live, self._clock = outputs, recorder, live, clock
         self._healthy = self._announced = False
         self._fault: str | None = None
@@ -62,7 +63,7 @@ class Supervisor:
                 raise
             reports = []
         self.status = next((r for r in reversed(reports) if isinstance(r, Status)), self.status)
-        fault = STOPPED[self.status.stopped] or fault
+        fault = STOPPED[self.status.stopped] or fault or self.advice
         if fault != self._fault:
             self._fault = fault
             self._live.fault(fault)

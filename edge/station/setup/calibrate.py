@@ -41,8 +41,9 @@ def calibrate(station: Station, length_mm: float | None, say: Callable[[str], No
         rgb = eye.shot().rgb
 
     size_wh = rgb.shape[1], rgb.shape[0]
-    if calibration.size_wh != size_wh:
-        calibration = Calibration(size_wh=size_wh)
+    kind = station.camera.kind if station.camera else ""
+    if (calibration.camera, calibration.size_wh) != (kind, size_wh):
+        calibration = Calibration(camera=kind, size_wh=size_wh)
     if length_mm is None:
         levels = card_levels(rgb)
         calibration.card = GreyCard(exposure=exposure, levels=levels.round(2).tolist())

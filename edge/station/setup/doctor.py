@@ -26,7 +26,7 @@ from edge.station.setup.outputs import status_of
 from edge.station.supervisor import STOPPED
 
 WATCH_S = 4.0
-ROW_BYTES = 250
+ROW_BYTES = 300
 SLOW_SYNC_MS = 50
 
 

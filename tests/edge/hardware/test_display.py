@@ -1,7 +1,7 @@
 import pytest
 
 from edge.errors import RipelineError
-from edge.hardware.display import Screen, draw
+from edge.hardware.display import Screen
 from edge.hardware.settings import Display
 
 smbus2 = pytest.importorskip("smbus2")
@@ -35,7 +35,7 @@ def test_the_result_reaches_the_panel_and_a_loose_wire_stops_nothing(bus, tmp_pa
     screen = Screen(Display(), False, tmp_path)
     screen.show("ripe", ["97% sure"])
     address, pixels = bus.sent[-1]
-    lit = draw("ripe", ["97% sure"], 64).histogram()[0]
+    lit = screen.draw("ripe", ["97% sure"]).histogram()[0]
     assert (address, sum(byte.bit_count() for byte in pixels[1:])) == (0x3C, 128 * 64 - lit)
     bus.answers = False
     screen.show("unripe")

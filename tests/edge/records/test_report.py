@@ -48,7 +48,7 @@ def test_a_run_counts_only_its_own_fruit(recorded, capsys):
 
 
 def test_the_csv_has_a_row_for_each_fruit_and_no_formulas(recorded, ripeline):
-    rows = list(csv.DictReader(ripeline("report", recorded.file, "--csv").stdout.splitlines()))
+    rows = list(csv.DictReader(ripeline("report", recorded.records, "--csv").stdout.splitlines()))
     assert [(row["label"], row["model"]) for row in rows[:3]] == [
         ("ripe", "one"),
         ("'=1+1", "one"),

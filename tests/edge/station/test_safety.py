@@ -111,6 +111,13 @@ def test_while_stopped_fruit_is_recorded_as_missed(station, capsys):
     assert "press reset" in capsys.readouterr().err
 
 
+def test_the_operator_is_told_when_picture_after_picture_is_spoilt(station, monkeypatch, capsys):
+    monkeypatch.setattr("edge.model.grader.advice", lambda *_: "blurred: focus the camera")
+    run_stepped(station, BELT.frames)
+    assert capsys.readouterr().err.count("blurred: focus the camera") == 1
+    assert {(row["status"], row["outcome"]) for row in rows(station)} == {("unsure", "fired")}
+
+
 def test_a_date_that_jumps_moves_no_pulse(station, monkeypatch):
     run_stepped(station, BELT.frames, pin_log(station))
     steady, dates = pulses(station), iter(range(10**6))

@@ -72,6 +72,7 @@ def test_a_grey_card_evens_the_light_and_corrects_colour_only_when_asked(tmp_pat
     even = Correction(station, calibration, False)(card).reshape(-1, 3)
     assert np.ptp(even, axis=0).max() <= 6
     assert even.mean(axis=0) == pytest.approx(card.mean(axis=(0, 1)), abs=1)
+    assert read_calibration(write_station(tmp_path, "absent.onnx", "belt", "usb")).card is None
 
 
 @pytest.mark.parametrize(
