@@ -52,7 +52,7 @@ def _classifier(step: Step) -> Step:
 
 
 class Recipe(Settings):
-    format: int = FORMAT_VERSION
+    format: Annotated[int, Field(ge=1)] = FORMAT_VERSION
     description: str = ""
     size: Size = 128
     masked_size: Size | None = None  # for a fruit that is cut out, and so fills its crop; left out, `size`

@@ -77,8 +77,18 @@ def _as_kind(value: Any, kind: Any, place: str) -> Any:
             raise ValueError(f"{place} cannot be {str(value).lower()}; give a number or a name")
         return _adapter(kind).validate_python(value)
     except ValidationError as error:
-        wanted = dict.fromkeys(each["msg"].removeprefix("Input should be ") for each in error.errors())
-        raise ValueError(f"{place} cannot be {value!r:.60}; it should be {' or '.join(wanted)}") from error
+        wanted = " or ".join(dict.fromkeys(map(_wanted, error.errors())))
+        raise ValueError(f"{place} cannot be {value!r:.60}; it should be {wanted}") from error
+
+
+def _wanted(problem: Mapping[str, Any]) -> str:
+    """Pydantic's message, without its Python."""
+    match problem["type"]:
+        case "too_short" | "is_instance_of" | "sequence_str" | "tuple_type":
+            return "a list of one or more, in [brackets]"
+        case "too_long":
+            return f"a list of at most {problem['ctx']['max_length']}"
+    return problem["msg"].removeprefix("Input should be ").split(", unable")[0].split(", got")[0]
 
 
 @cache

@@ -97,17 +97,16 @@ class _Moments:
         self.area = op.cast(total(figure, [2, 3]), to=np.float64)
         area = reshape(op.max([self.area, doubles(1)]), patches, 1, 1)
         self.centroid, powers = [], []
-        for across in (3, 2):
+        # Columns' powers are laid out already turned: old runtimes fail on a product of transposed doubles.
+        for across, layout, axis in ((3, (patches, 1, -1), 1), (2, (patches, -1, 1), 2)):
             profile = op.cast(total(figure, [across]), to=np.float64)
             places = doubles(np.arange(shape_of(profile)[2]))
             self.centroid.append(op.div(total(op.mul(profile, places), [2], keep=True), area))
-            offsets = op.div(op.sub(places, self.centroid[-1]), op.sqrt(area))
-            ones = op.expand(doubles(1), ints(shape_of(offsets)))
-            powers.append(
-                op.concat([ones, offsets, squared(offsets), op.mul(squared(offsets), offsets)], axis=1)
-            )
+            offsets = reshape(op.div(op.sub(places, self.centroid[-1]), op.sqrt(area)), *layout)
+            ones, squares = doubles(np.ones(shape_of(offsets))), squared(offsets)
+            powers.append(op.concat([ones, offsets, squares, op.mul(squares, offsets)], axis=axis))
         pixels = op.cast(op.squeeze(figure, ints([1])), to=np.float64)
-        table = op.matmul(op.matmul(powers[0], pixels), op.transpose(powers[1], perm=[0, 2, 1]))
+        table = op.matmul(op.matmul(powers[0], pixels), powers[1])
         self._table = reshape(op.div(table, area), patches, 16)
 
     def __getitem__(self, powers: tuple[int, int]) -> Var:

@@ -2,7 +2,9 @@
 
 import heapq
 import math
+from collections.abc import Iterator
 from functools import cache
+from itertools import count, islice
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from export.heads.transforms import Rows, Selection
 
 PATIENCE = 5  # expansions in a row without a new best
 LEAST_GAIN = 1e-5
+MOST_COLUMNS = 400  # each step of the search reads them all, so it takes only the most relevant
 
 
 def cfs(data: Rows) -> Selection:
@@ -18,11 +21,10 @@ def cfs(data: Rows) -> Selection:
     labels = np.unique(data.labels, return_inverse=True)[1]
     bins = np.stack([np.searchsorted(mdl_cuts(column, labels), column) for column in data.values.T], axis=1)
     relevance = symmetric_uncertainty(contingency(bins, labels))
-    useful = np.flatnonzero(relevance > 1e-9)
+    useful = np.argsort(-relevance, kind="stable")[: min(MOST_COLUMNS, (relevance > LEAST_GAIN).sum())]
     if not len(useful):  # no column is worth a cut, so none can be preferred
         return data.select(range(len(data.names)))
-    chosen = useful[_best_first(bins[:, useful], relevance[useful])]
-    return data.select(chosen[np.argsort(-relevance[chosen], kind="stable")])
+    return data.select(useful[_best_first(bins[:, useful], relevance[useful])])
 
 
 def merit(relevance: np.ndarray, redundancy: np.ndarray, size: int) -> np.ndarray:
@@ -35,22 +37,36 @@ def _best_first(bins: np.ndarray, relevance: np.ndarray) -> list[int]:
     def overlap(column: int) -> np.ndarray:
         return symmetric_uncertainty(contingency(bins, bins[:, column]))
 
-    queue: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
-    seen: set[tuple[int, ...]] = set()
-    best, best_merit, stale = [], 0.0, 0
-    while queue and stale < PATIENCE:
-        subset = list(heapq.heappop(queue)[1])
-        with_subset = sum((overlap(column) for column in subset), np.zeros(len(relevance)))
-        within = (with_subset[subset].sum() - len(subset)) / 2
-        merits = merit(relevance[subset].sum() + relevance, within + with_subset, len(subset) + 1)
-        stale += 1
-        for column in np.setdiff1d(np.argsort(-merits, kind="stable"), subset, assume_unique=True).tolist():
-            if (grown := tuple(sorted([*subset, column]))) not in seen:
-                seen.add(grown)
-                heapq.heappush(queue, (-merits[column], grown))
-                if merits[column] > best_merit + LEAST_GAIN:
-                    best, best_merit, stale = list(grown), merits[column], 0
-    return best
+    def additions(subset: frozenset[int]) -> Iterator[tuple[float, frozenset[int]]]:
+        """Best first, and made only when asked for: there may be thousands."""
+        members = sorted(subset)
+        overlaps = sum(map(overlap, members), np.zeros(len(relevance)))
+        within = (overlaps[members].sum() - len(members)) / 2
+        merits = merit(relevance[members].sum() + relevance, within + overlaps, len(members) + 1)
+        order = np.argsort(-merits, kind="stable")
+        return ((merits[column], subset | {int(column)}) for column in order if column not in subset)
+
+    queue: list[tuple[float, int, frozenset[int], Iterator[tuple[float, frozenset[int]]]]] = []
+    arrivals = count()
+
+    def offer(siblings: Iterator[tuple[float, frozenset[int]]]) -> None:
+        for score, subset in islice(siblings, 1):
+            heapq.heappush(queue, (-score, next(arrivals), subset, siblings))
+
+    offer(additions(frozenset()))
+    expanded, best, best_merit, stale = set(), frozenset[int](), 0.0, 0
+    while queue:
+        negated, _, subset, siblings = heapq.heappop(queue)
+        offer(siblings)
+        if subset in expanded:
+            continue
+        if -negated > best_merit + LEAST_GAIN:
+            best, best_merit, stale = subset, -negated, 0
+        elif (stale := stale + 1) == PATIENCE:
+            break
+        expanded.add(subset)
+        offer(additions(subset))
+    return sorted(best)
 
 
 def mdl_cuts(column: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -40,8 +40,14 @@ class Ridge(Linear):
     grid = {"alpha": [1, 0.1, 0.01, 0.001, 0.0001]}
 
     def fit(self, rows: np.ndarray, targets: Targets) -> "Ridge":
+        weights = None
+        if not targets.numeric:
+            # Shrinkage would hand a rare class's fruit to the common ones, so none weighs under half of any.
+            counts = targets.matrix.sum(axis=0)
+            weights = np.maximum(1, counts.max() / 2 / counts)[targets.values]
         with quietly():
-            fitted = linear_model.Ridge(self.alpha * len(rows), solver="cholesky").fit(rows, targets.matrix)
+            fitted = linear_model.Ridge(self.alpha * len(rows), solver="cholesky")
+            fitted.fit(rows, targets.matrix, sample_weight=weights)
         self._learnt(fitted.coef_, fitted.intercept_, targets)
         return self
 

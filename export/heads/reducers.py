@@ -14,10 +14,13 @@ from export.heads.learner import quietly
 from export.heads.rankings import ecfs, mcfs
 from export.heads.transforms import Projection, Rows, Selection
 
+LEADING = 64  # of a large, wide matrix only so many principal components are found, unless more are asked for
+ROWS_PER_COMPONENT = 4
+
 
 def pca(data: Rows, dimensions: PositiveInt | None = None) -> Projection:
     """The directions of greatest variance."""
-    fitted, rank = _principal(data)
+    fitted, rank = _principal(data, dimensions)
     return Projection.of("PC", fitted.mean_, fitted.components_[:rank][:dimensions].T)
 
 
@@ -38,8 +41,10 @@ def lda(data: Rows, dimensions: PositiveInt | None = None) -> Projection:
 
 def ica(data: Rows, dimensions: PositiveInt | None = None) -> Projection:
     """Independent components by FastICA with kurtosis, each of unit variance. They have no order."""
-    principal, rank = _principal(data)
-    count = min(dimensions or rank, rank)
+    # With as many components as rows, every row would lie at the same distance from every other.
+    dimensions = dimensions or int(np.clip(len(data.values) // ROWS_PER_COMPONENT, 1, LEADING))
+    principal, rank = _principal(data, dimensions)
+    count = min(dimensions, rank)
     deviations = np.sqrt(principal.explained_variance_[:count] * (1 - 1 / len(data.values)))
     whitening = principal.components_[:count].T / np.where(deviations > 0, deviations, 1)
     if count == 1:
@@ -50,11 +55,14 @@ def ica(data: Rows, dimensions: PositiveInt | None = None) -> Projection:
     return Projection.of("IC", principal.mean_, whitening @ fitted.components_.T)
 
 
-def _principal(data: Rows) -> tuple[PCA, int]:
+def _principal(data: Rows, wanted: int | None) -> tuple[PCA, int]:
     """With the number of components that are more than float32's rounding."""
-    solver = "covariance_eigh" if len(data.values) > len(data.names) else "full"
+    if wanted and wanted <= LEADING and min(data.values.shape) > 8 * LEADING:
+        solver = PCA(LEADING, svd_solver="randomized", random_state=0)
+    else:
+        solver = PCA(svd_solver="covariance_eigh" if len(data.values) > len(data.names) else "full")
     with quietly():
-        fitted = data.once("pca", lambda: PCA(svd_solver=solver).fit(data.values.astype(np.float64)))
+        fitted = data.once(("pca", solver.svd_solver), lambda: solver.fit(data.values.astype(np.float64)))
     variances = fitted.explained_variance_
     return fitted, max(1, int((variances > 1e-8 * variances[0]).sum()))
 

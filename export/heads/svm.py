@@ -15,7 +15,7 @@ from scipy.special import softmax
 from sklearn import config_context
 from sklearn.svm import SVC, SVR
 
-from export.graphs.ops import Var, floats, ints, op, total
+from export.graphs.ops import Var, doubles, floats, ints, op, squared, to_float, total
 from export.heads.learner import Learner, Targets, in_batches, quietly
 from export.heads.neighbours import squared_distances
 
@@ -99,28 +99,34 @@ class SupportVectors(Learner):
         return softmax((cases - cases.transpose(0, 2, 1) + self.bias_).min(axis=2), axis=1)
 
     def graph(self, rows: Var) -> Var:
-        if not self.duels_:
-            if self.kernel == "linear":
-                scores = op.gemm(rows, floats(self.vectors_.T @ self.weights_), floats(self.bias_))
-            else:
-                scores = op.gemm(self._kernel_graph(rows), floats(self.weights_), floats(self.bias_))
-            return scores if self.numeric_ else op.softmax(scores, axis=1)
+        """In doubles: with a large C, the terms of a score are thousands of times the score."""
+        rows = op.cast(rows, to=np.float64)
+        if self.duels_:
+            cases = self._cases_graph(rows)
+            margins = op.add(op.sub(cases, op.transpose(cases, perm=[0, 2, 1])), doubles(self.bias_))
+            return op.softmax(op.reduce_min(to_float(margins), axes=[2], keepdims=0), axis=1)
+        if self.kernel == "linear":
+            sums = op.matmul(rows, doubles(self.vectors_.T @ self.weights_))
+        else:
+            sums = op.matmul(self._kernel_graph(rows), doubles(self.weights_))
+        scores = to_float(op.add(sums, doubles(self.bias_)))
+        return scores if self.numeric_ else op.softmax(scores, axis=1)
+
+    def _cases_graph(self, rows: Var) -> Var:
+        """What each class's own vectors argue against each rival: rows x classes x rivals."""
         if self.kernel == "linear":
             by_class = np.stack([self.vectors_[own].T @ self.weights_[own] for own in self.sides_.T > 0])
-            cases = op.transpose(op.matmul(rows, floats(by_class)), perm=[1, 0, 2])
-        else:
-            by_side = op.mul(op.unsqueeze(self._kernel_graph(rows), ints([1])), floats(self.sides_.T))
-            cases = op.matmul(by_side, floats(self.weights_))
-        margins = op.add(op.sub(cases, op.transpose(cases, perm=[0, 2, 1])), floats(self.bias_))
-        return op.softmax(op.reduce_min(margins, axes=[2], keepdims=0), axis=1)
+            return op.transpose(op.matmul(rows, doubles(by_class)), perm=[1, 0, 2])
+        by_side = op.mul(op.unsqueeze(self._kernel_graph(rows), ints([1])), doubles(self.sides_.T))
+        return op.matmul(by_side, doubles(self.weights_))
 
     def _kernel_graph(self, rows: Var) -> Var:
+        products = op.matmul(rows, op.cast(floats(self.vectors_.T), to=np.float64))  # half the size on disk
         if self.kernel == "poly":
-            base = op.gemm(rows, floats(self.gamma_ * self.vectors_.T), floats([1]))
-            return op.pow(base, floats(self.degree))
-        lengths = (self.vectors_.astype(np.float64) ** 2).sum(axis=1)
-        partial = op.gemm(rows, floats(2 * self.gamma_ * self.vectors_.T), floats(-self.gamma_ * lengths))
-        return op.exp(op.sub(partial, op.mul(total(op.mul(rows, rows), [1], keep=True), floats(self.gamma_))))
+            return op.pow(op.add(op.mul(products, doubles(self.gamma_)), doubles(1)), doubles(self.degree))
+        lengths = doubles((self.vectors_.astype(np.float64) ** 2).sum(axis=1))
+        apart = op.sub(op.add(total(squared(rows), [1], keep=True), lengths), op.add(products, products))
+        return op.exp(op.mul(apart, doubles(-self.gamma_)))
 
 
 def _each_against_the_rest(machine: Callable[..., Any], targets: Targets) -> tuple[np.ndarray, np.ndarray]:

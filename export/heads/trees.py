@@ -17,12 +17,12 @@ from export.heads.learner import Learner, Targets, quietly
 class Trees(Learner):
     stepwise = True
 
-    def _estimator(self, numeric: bool) -> Any:
+    def _estimator(self, rows: int, numeric: bool) -> Any:
         raise NotImplementedError
 
     def fit(self, rows: np.ndarray, targets: Targets) -> "Trees":
         with quietly():
-            self.fitted_ = self._estimator(targets.numeric).fit(rows, targets.values)
+            self.fitted_ = self._estimator(len(rows), targets.numeric).fit(rows, targets.values)
         return self
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
@@ -42,24 +42,24 @@ class Cart(Trees):
 
     grid = {"leaf": [10, 5, 3, 1]}
 
-    def _estimator(self, numeric: bool) -> Any:
+    def _estimator(self, rows: int, numeric: bool) -> Any:
         kind = DecisionTreeRegressor if numeric else DecisionTreeClassifier
         return kind(min_samples_leaf=self.leaf, random_state=0)
 
 
 @dataclass
 class EntropyTree(Trees):
-    """In the place of Weka's J48: split by entropy, and pruned by cost and complexity."""
+    """In the place of Weka's J48: split by entropy, and each leaf must save `pruning` bits in all."""
 
     leaf: PositiveInt = 2
     pruning: NonNegativeFloat = 0.0
 
-    grid = {"pruning": [0.03, 0.01, 0.003, 0.001]}
+    grid = {"pruning": [16, 8, 4, 2]}
     regresses = False
 
-    def _estimator(self, numeric: bool) -> Any:
+    def _estimator(self, rows: int, numeric: bool) -> Any:
         return DecisionTreeClassifier(
-            criterion="entropy", min_samples_leaf=self.leaf, ccp_alpha=self.pruning, random_state=0
+            criterion="entropy", min_samples_leaf=self.leaf, ccp_alpha=self.pruning / rows, random_state=0
         )
 
 
@@ -68,7 +68,7 @@ class Forest(Trees):
     trees: Annotated[int, Field(ge=1, le=2000)] = 101  # an odd number cannot tie over two classes
     depth: PositiveInt | Literal["any"] = "any"
 
-    def _estimator(self, numeric: bool) -> Any:
+    def _estimator(self, rows: int, numeric: bool) -> Any:
         depth = None if self.depth == "any" else self.depth
         if numeric:  # Breiman's choices for regression
             return RandomForestRegressor(

@@ -55,8 +55,9 @@ LEARNERS = [
         for distance in ("euclidean", "cityblock", "cosine", "correlation")
         for weights in ("uniform", "distance")
     ),
+    {"name": "svm", "gamma": 5e-5, "C": 1000},  # the palm paper's extreme, which float32 gets wrong
     {"name": "mlp", "hidden": [[12, 8]], "activation": "tanh", "solver": "adam"},
-    {"name": "mlp", "hidden": "auto", "activation": "logistic", "solver": "sgd", "epochs": 60},
+    {"name": "mlp", "hidden": "auto", "activation": "logistic", "solver": "sgd", "epochs": 25},
 ]
 CHAINS = [
     *([step] for step in steps(REDUCERS)),
@@ -74,7 +75,10 @@ CASES = [
         for classes in (3, 2, 0)
         if classes or CLASSIFIERS[step["name"]].regresses
     ),
-    *(({"region": {"name": "patches", "side": 16}, "classifier": step}, 3) for step in LEARNERS[:14]),
+    *(
+        ({"region": {"name": "patches", "side": 16}, "classifier": step}, 3)
+        for step in LEARNERS[: len(CLASSIFIERS) + 6]
+    ),
     ({"features": []}, 3),
     ({"scale": "range"}, 3),
 ]

@@ -187,8 +187,10 @@ def rst(rgb, mask):
 
 @oracle
 def palette(rgb, mask):
-    """Each pixel adds to the eight bins around it. Only for crops too small to be subsampled."""
-    red, green, blue = rgb[mask].T.astype(float)
+    """Each block of pixels that lies wholly in the mask adds to the eight bins around it."""
+    step = max(1, len(mask) // 32)
+    mask = measure.block_reduce(mask, step, np.all)
+    red, green, blue = measure.block_reduce(rgb, (step, step, 1), np.mean)[mask].T
     light = red + green + blue
     places = [
         np.interp((red - green) / (light + 24), (-0.25, 0.7), (0, 11)),

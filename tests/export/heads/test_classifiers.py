@@ -110,6 +110,14 @@ def test_the_least_that_a_fold_may_hold(name):
             np.testing.assert_allclose(Head.fit(recipe, examples).predict(examples.plain), 7, atol=0.1)
 
 
+def test_ridge_still_names_a_rare_class():
+    taught = (LABELS > 0) | (np.arange(160) < 20)  # five rows of the first class, and forty of each other
+    head = Head.fit(
+        Recipe(classifier={"name": "ridge", "alpha": 0.3}), examples_of(ROWS[taught], LABELS[taught])
+    )
+    assert np.mean(head.predict(HELD[LABELS == 0, None]).argmax(axis=1) == 0) > 0.3
+
+
 def test_a_classifier_that_cannot_regress_names_those_that_can():
     with pytest.raises(RipelineError, match=r'"naive-bayes" tells classes apart.*use svm, knn'):
         Head.fit(Recipe(classifier="naive-bayes"), examples_of(ROWS, LABELS, values=LABELS / 2))
