@@ -1,5 +1,6 @@
 """Each recipe on each classification set, as rows of the table in docs/accuracy.md. Nothing is cached."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -88,7 +89,10 @@ def shuffled(data: Path, layout: Layout, recipe: str, scratch: Path) -> list[str
 @click.option(
     "--shuffle", is_flag=True, help="Shuffle the labels, and print the reported score beside chance."
 )
-def main(data: Path, recipes: tuple[str, ...], sets: tuple[str, ...], shuffle: bool) -> None:
+@click.option("--keep", type=click.Path(exists=True, path_type=Path), help="A folder for the models.")
+def main(
+    data: Path, recipes: tuple[str, ...], sets: tuple[str, ...], shuffle: bool, keep: Path | None
+) -> None:
     """DATA holds the public sets. Figures are percentages."""
     headings = ["reported", "chance"] if shuffle else ["random split", "grouped", "test", "recall by class"]
     click.echo(f"| set | recipe | {' | '.join(headings)} |")
@@ -97,6 +101,8 @@ def main(data: Path, recipes: tuple[str, ...], sets: tuple[str, ...], shuffle: b
             with TemporaryDirectory() as scratch:
                 path, layout = SETS[name]
                 figures = (shuffled if shuffle else scored)(data / path, layout, recipe, Path(scratch))
+                if keep:
+                    shutil.copy(Path(scratch, "model.onnx"), keep / f"{name}-{recipe}.onnx")
             click.echo(f"| {name} | {recipe} | {' | '.join(figures)} |")
 
 

@@ -60,7 +60,7 @@ def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str])
         return grade_readings(grader, readings)
 
     graded = in_parallel(grade, samples) if _takes_photos(grader.card) else map(grade, samples)
-    return list(progress(graded, "Grading", len(samples)))
+    return list(progress(graded, "Grading", len(samples))) if samples else []
 
 
 def _takes_photos(card: Card) -> bool:

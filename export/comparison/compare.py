@@ -26,7 +26,7 @@ from export.scores import Scores
 from export.training.fitting import fit
 from export.training.parity import inputs_of
 from export.training.tasks import Predictor, task_of
-from export.training.train import Measured, Trained, choices, recipe_for, score, write_model
+from export.training.train import Measured, Trained, choices, recipe_for, score, without_pictures, write_model
 from export.training.workers import Workers
 
 # What parts are swapped into when no recipe is named.
@@ -100,8 +100,7 @@ def candidates_for(
         return distinct(found)
     if asked.features or asked.regions:
         raise FileError(dataset.sources[0], "a table has no pictures; leave out --feature and --region")
-    on_table = {"features": ["sensors"], "region": "whole", "copies": 0}
-    return distinct([replace(each, recipe=each.recipe.but(**on_table)) for each in found])
+    return distinct([replace(each, recipe=without_pictures(each.recipe)) for each in found])
 
 
 def compare(

@@ -24,7 +24,8 @@ def print_comparison(comparison: Comparison, paper: Paper | None) -> None:
         show(
             "\nThe best of many scores is flattered by luck. On data that did not choose it, the winner gets:"
         )
-    show(summary(comparison.scores), *cautions(comparison.scores))
+    f1 = f" Mean F1 {comparison.scores['f1']:.1%}." if comparison.plan.rank_by == "f1" else ""
+    show(summary(comparison.scores) + f1, *cautions(comparison.scores))
     if paper:
         show(f"\nThe paper reports {paper.published}, on its own data. Where we depart from it:")
         show(*(f"- {departure}" for departure in paper.departures))

@@ -104,6 +104,6 @@ def comparison_cautions(against: Scores) -> list[str]:
         found.append(f"Left out: {against['left_out']} new views of fruit that only the old model had seen.")
     if not all(part["trained_old"] for part in against["parts"]):
         found.append(
-            "Corrections were picked for being the old model's mistakes, so their row flatters the new one."
+            "Any corrections were picked as the old model's mistakes, so their row flatters the new one."
         )
     return found

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from edge.errors import FileError, RipelineError
+from edge.errors import FileError
 from edge.files import write_whole
 from edge.model.card import Card
 from edge.model.similar import index_path, packed_index
@@ -92,11 +92,11 @@ def recipe_for(dataset: Dataset, name: str) -> tuple[str, Recipe]:
     """A table has a default of its own, and takes only the reducers and classifier of any other recipe."""
     name = "table" if name == "default" and not dataset.photos else name
     recipe = read_recipe(name)
-    if not dataset.photos:
-        recipe = recipe.but(features=["sensors"], region="whole", copies=0)
-    if not recipe.takes_picture and not dataset.sensors:
-        raise RipelineError(f'the recipe "{name}" uses only readings; give a table, or choose another recipe')
-    return Path(name).stem, recipe
+    return Path(name).stem, recipe if dataset.photos else without_pictures(recipe)
+
+
+def without_pictures(recipe: Recipe) -> Recipe:
+    return recipe.but(features=["sensors"], region="whole", copies=0)
 
 
 def score(dataset: Dataset, grouping: Grouping, held_out: np.ndarray, sure_from: float = 0.0) -> Scores:
