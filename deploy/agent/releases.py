@@ -19,7 +19,7 @@ from functools import cached_property
 from pathlib import Path
 
 from deploy.agent.levels import fits_wiring
-from deploy.agent.machine import HOME, Machine, ProgramError, flush
+from deploy.agent.machine import HOME, STATE, Machine, ProgramError, flush
 from deploy.agent.manifest import (
     AGENT,
     HOTSPOT_STATION,
@@ -58,8 +58,13 @@ class Release:
 
     @property
     def environment(self) -> dict[str, str]:
-        """Wheels come before the system's packages, which still supply picamera2 and lgpio."""
-        return {"PYTHONPATH": f"{self.folder / 'runtime'}:{self.libraries}", "PYTHONNOUSERSITE": "1"}
+        return {
+            # These come before the system's packages, which still supply picamera2 and lgpio.
+            "PYTHONPATH": f"{self.folder / 'runtime'}:{self.libraries}",
+            "PYTHONNOUSERSITE": "1",
+            # So that the station finds the TensorRT engine which its self-test spent minutes building.
+            "HOME": str(self.machine.path(STATE)),
+        }
 
     @property
     def fits_wiring(self) -> bool:

@@ -11,6 +11,7 @@ from deploy.bundle.file import Source
 from edge.errors import FileError
 from edge.hardware.boards.header import PI_PWM_CHANNELS
 from edge.model.file import open_model
+from edge.page.wording import read_wording
 from edge.settings import read_toml
 from edge.station.config import Station
 
@@ -36,8 +37,10 @@ def station_members(station: Station) -> dict[str, Source]:
     members: dict[str, Source] = {MODEL: station.model}
     table: dict[str, Any] = read_toml(station.file) | {"model": MODEL, "records": RECORDS}
     if station.page and station.page.wording:
-        read_toml(station.page.wording)
+        read_wording(station.page.wording)
         members["wording.toml"], table["page"]["wording"] = station.page.wording, "wording.toml"
+    if station.display and station.display.font:
+        members["font.ttf"], table["display"]["font"] = station.display.font, "font.ttf"
     page = table.get("page", {})
     host = "0.0.0.0" if page.get("host") == "0.0.0.0" else HOTSPOT_ADDRESS
     on_hotspot = table | {"page": page | {"host": host, "port": hotspot_port(station)}}

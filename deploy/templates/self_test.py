@@ -15,5 +15,5 @@ except RipelineError as error:
     sys.exit(str(error))
 
 # The service cannot write beside its code, so this also leaves it the bytecode for a quick start.
-for module in ("edge.cli", "edge.station.run", "flask", "waitress"):
+for module in ("edge.cli", "edge.station.run", "edge.hardware.safe", "edge.page.server", "edge.page.app"):
     import_module(module)

@@ -60,6 +60,25 @@ def test_a_bundle_holds_nothing_of_the_workstation(bundle, model, station_file):
     assert tops == {"edge", f"ripeline-{bundle.manifest.version}.dist-info"}
 
 
+def test_files_that_a_station_names_travel_with_it(ripeline, station_file, tmp_path):
+    (tmp_path / "ms.toml").write_text("# Bahasa Melayu")
+    (tmp_path / "Noto Sans.ttf").write_text("glyphs")
+    handheld = f"""
+        mode = "handheld"
+        model = "my model's $file.onnx"
+        records = "records"
+        page = {{ wording = '{tmp_path}/ms.toml', port = 80 }}
+        display = {{ font = '{tmp_path}/Noto Sans.ttf' }}
+    """
+    ripeline("bundle", station_file(text=handheld), "--board", "pi-trixie", "-o", tmp_path / "x.tar")
+    bundle = Bundle(tmp_path / "x.tar")
+    station = tomli.loads(bundle.read("station-hotspot.toml").decode())
+    assert bundle.read(station["page"]["wording"]) == b"# Bahasa Melayu"
+    assert bundle.read(station["display"]["font"]) == b"glyphs"
+    assert (station["page"]["host"], bundle.manifest.hotspot_port) == ("10.42.0.1", 80)
+    assert "dtparam=i2c_arm=on" in bundle.manifest.boot
+
+
 def test_an_installed_copy_makes_the_same_bundle_as_the_checkout(ripeline, station_file, offline, tmp_path):
     site, station = tmp_path / "site-packages", station_file()
     for source, target in (("edge", "edge"), ("deploy", "deploy"), ("models", "edge/models")):
