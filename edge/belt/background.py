@@ -7,9 +7,9 @@ from edge.belt.layout import Layout
 from edge.vision.backdrop import Backdrop
 
 SHADOW_TO_SCUFF = 0.6, 1.3  # the belt's own colour, at these shares of its brightness, is still belt
-LEAST_CONTRAST, MOST_NOISE = 9, 27
+FIRST_NOISE, MOST_NOISE = 9, 27  # the contrast that bare belt is allowed
 LEARNING_S = 1.0
-BLACK = 10  # of 255
+BLACK, DIM = 10, 48  # of 255
 LEAST_LIGHT, MOST_LIGHT = 0.3, 2.5  # relative to the frame before
 MOST_COVERED = 0.85
 RELEARN_AFTER_S = 1.0
@@ -42,7 +42,7 @@ class Background:
         """Forget all that was learnt."""
         belt = self._layout.as_filmed(_without_fruit(self._layout.running_right(small)))
         self._mean = belt.astype(np.float32)
-        self.backdrop = Backdrop(belt, LEAST_CONTRAST, unlike_belt)
+        self.backdrop = Backdrop(belt, FIRST_NOISE, unlike_belt)
         self.unlike = unlike_belt(small, belt)
         self.foreground = self.backdrop.foreground(self.unlike)
         self._bare = 1 - self.foreground
@@ -52,7 +52,7 @@ class Background:
     def compare(self, small: np.ndarray, seconds: float) -> None:
         """Sets `backdrop` to the bare belt in this frame's light, and `foreground` to what lies on it."""
         gain = self._gain(small)
-        if small.max() < BLACK or gain.max() < LEAST_LIGHT:
+        if small.max() < (DIM if gain.max() < LEAST_LIGHT else BLACK):
             self.fault = NO_LIGHT
             return
         if gain.min() > MOST_LIGHT:  # it was learnt before the light came on
@@ -109,9 +109,7 @@ def _without_fruit(rgb: np.ndarray) -> np.ndarray:
         colours.append(candidates[support.argmax()])
     plain = np.repeat(np.array(colours, np.uint8)[:, None], rgb.shape[1], axis=1)
 
-    fruit = cv2.morphologyEx(
-        (unlike_belt(rgb, plain) > 1.5 * LEAST_CONTRAST).view(np.uint8), cv2.MORPH_OPEN, None
-    )
+    fruit = Backdrop(plain, 1.5 * FIRST_NOISE).foreground(unlike_belt(rgb, plain))
     columns = np.arange(rgb.shape[1])
     for y, bare in enumerate(cv2.dilate(fruit, _RIM, iterations=2) == 0):
         if bare.any():

@@ -11,6 +11,7 @@ from edge.vision.crop import resize
 
 THUMBNAIL_PX = 160, 400  # along the belt, at least and at most
 SMALLEST_FRUIT_PX = 5  # in the thumbnail
+DEBRIS_MM = 10
 NARROWEST_PX = 16
 _QUARTER_TURNS = {"right": 0, "down": 1, "left": 2, "up": 3}
 
@@ -33,7 +34,8 @@ class Layout:
             )
         self.length_mm, self.width_mm = length * belt.mm_per_px, (self._far - self._near) * belt.mm_per_px
 
-        wanted = np.clip(SMALLEST_FRUIT_PX * self.length_mm / belt.smallest_mm, *THUMBNAIL_PX)
+        self.smallest_mm = belt.smallest_mm or min(DEBRIS_MM, self.length_mm / 24)
+        wanted = np.clip(SMALLEST_FRUIT_PX * self.length_mm / self.smallest_mm, *THUMBNAIL_PX)
         along = min(length, round(wanted))
         across = max(NARROWEST_PX, round((self._far - self._near) * along / length))
         self._thumbnail_wh = (across, along) if self._vertical else (along, across)

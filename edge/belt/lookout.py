@@ -35,7 +35,6 @@ class Lookout:
         self.odometer = Odometer(belt.speed_mm_s, first.seconds)
         self.tracker = Tracker(self.layout.length_mm)
         self.elapsed_s = 0.0  # since the frame before
-        self._smallest_mm = belt.smallest_mm
         self._drive_fault: str | None = None
         self._encoder_zero_mm: float | None = None
         self._witness: Odometer | None = None
@@ -68,7 +67,7 @@ class Lookout:
         else:
             self._watch(self.odometer, small, frame.seconds)
         if self.odometer.reading.mm - self.odometer.mm > self.layout.length_mm / 2:
-            self._drive_fault = BACKWARDS
+            self._drive_fault, self._encoder_zero_mm = BACKWARDS, None
             self.odometer.start_afresh()
         elif self.odometer.reading.mm > before.mm and self.odometer.reading.mm_s:
             self._drive_fault = None
@@ -78,13 +77,13 @@ class Lookout:
     def against_belt(self) -> list[Sighting]:
         foreground = self.background.foreground
         scale = self.strip.shape[1] / foreground.shape[1], self.strip.shape[0] / foreground.shape[0]
-        radius_px = self._smallest_mm / 2 / self.layout.mm_per_thumbnail_px
+        radius_px = self.layout.smallest_mm / 2 / self.layout.mm_per_thumbnail_px
         shapes = fruit_shapes(foreground, self.background.unlike, radius_px)
         return [self._sighting(shape, shape.box.scaled(*scale)) for shape in shapes]
 
     def detected(self, found: Sequence[tuple[Find, View]]) -> list[Sighting]:
         sightings = [self._sighting(find, find.box, view) for find, view in found]
-        return [each for each in sightings if each.diameter_mm >= self._smallest_mm]
+        return [each for each in sightings if each.diameter_mm >= self.layout.smallest_mm]
 
     def follow(self, sightings: Sequence[Sighting]) -> None:
         self.tracker.update(list(filter(self._is_whole, sightings)), self.odometer.mm)

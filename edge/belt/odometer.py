@@ -9,8 +9,8 @@ from edge.hardware.messages import Reading
 
 SPEED_WINDOW_S = 0.08
 RESTING_MM_S = 3
-CREEPING_PX_S = 10
-GOOD_MATCH = 0.22
+CREEPING_PX_S = 10  # any slower, and no key frame is old enough to show a move
+GOOD_MATCH = 0.22  # enough to try no newer frame
 # Matching against an older frame keeps small errors from adding up.
 KEY_FRAMES, KEY_EVERY_S, KEY_REACH = 5, 0.1, 0.3  # the last is a share of the picture's length
 
@@ -51,6 +51,7 @@ class Odometer:
     def start_afresh(self) -> None:
         """For when earlier pictures no longer say where the belt is."""
         self.mm = self.reading.mm
+        self._recent.clear()
         self._keys.clear()
         self._previous = []
 
@@ -78,7 +79,8 @@ class Odometer:
         now = _Key(pattern, seconds, self.mm)
         newest = self._keys[-1] if self._keys else None
         is_key = not newest or seconds - newest.seconds > KEY_EVERY_S or self.mm - newest.mm > length_mm / 12
-        self._keys.extend([now] * is_key)
+        if is_key:
+            self._keys.append(now)
         if len(self._keys) > KEY_FRAMES:
             del self._keys[1]  # the oldest stays, or a resting belt would creep
         self._previous = [] if is_key else [now]

@@ -16,7 +16,7 @@ class BeltSettings(Settings):
     tolerance_mm: PositiveFloat = 10
     lanes: int = Field(1, ge=1, le=24)  # of equal width, counted from the picture's top or left
     edges_px: tuple[NonNegativeInt, NonNegativeInt] | None = None  # None: the belt fills the picture
-    smallest_mm: PositiveFloat = 10  # anything smaller is debris
+    smallest_mm: PositiveFloat | None = None  # anything smaller is debris; None suits the picture
     views: int = Field(3, ge=1, le=12)  # of each fruit, when there is time
 
     @model_validator(mode="after")

@@ -137,9 +137,8 @@ class Sorter:
         return track.past_mm(self._lookout.odometer.mm) > self._layout.length_mm / 2
 
     def _way_left_mm(self, track: Track) -> float:
-        notice_s = (
-            NOTICE_S + self._workload.lag_s + 2 * self._frame_s
-        )  # one to decide in, one to tell the gate
+        # One frame may pass before it is decided, and another before its gate is told.
+        notice_s = NOTICE_S + self._workload.lag_s + 2 * self._frame_s
         deadline_mm = self._handover.deadline_mm(track, self.reading.mm_s, notice_s)
         return deadline_mm - track.past_mm(self._lookout.odometer.mm)
 

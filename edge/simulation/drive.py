@@ -24,6 +24,8 @@ class Drive:
         return (self.mm_at(seconds + STEP_S) - self.mm_at(seconds)) / STEP_S
 
     def seconds_at(self, mm: float) -> float:
+        if mm > self._log[1][-1]:
+            raise ValueError(f"a simulated belt runs for {LONGEST_S} s at most")
         return float(np.interp(mm, *self._log[::-1]))
 
     @cached_property

@@ -127,6 +127,12 @@ def test_a_light_that_comes_on_late_is_no_lasting_trouble(sort):
     assert run.errors_mm == pytest.approx([0] * 6, abs=3)
 
 
+def test_sorting_resumes_after_a_glare(sort):
+    belt = replace(BELT, colour=(25, 40, 60), first_at=-1)
+    run = sort(belt, camera=repainted(lambda rgb: cv2.convertScaleAbs(rgb, alpha=4), 0.03, 0.2))
+    assert run.errors_mm == pytest.approx([0] * 6, abs=3)
+
+
 def test_a_leaf_stuck_in_the_picture_is_not_counted_as_it_comes_or_goes(sort):
     camera = repainted(lambda rgb: cv2.circle(rgb, (150, 12), 11, (90, 160, 40), -1), 0.3, 2.0)
     run = sort(replace(BELT, count=16, wander=0), camera=camera, views=1)
