@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-detect lint
 
 demo: .venv/has-train
 	$(BIN)/ripeline demo
 
+# One thread a worker: the tests' matrices are too small to gain from more.
 test: .venv/has-test
-	$(BIN)/pytest -q -n 2
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+# PyTorch has an environment of its own, so that `make test` shows that nothing else needs it.
+test-detect: .venv-detect/ready
+	.venv-detect/bin/pytest -q tests/export/detection tests/export/features/test_mobilenet.py
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
@@ -18,4 +23,9 @@ lint: .venv/has-test .venv/has-lint
 .venv/has-%: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@
+
+.venv-detect/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-detect
+	.venv-detect/bin/pip install --quiet --editable ".[test,detect]"
 	touch $@

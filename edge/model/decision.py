@@ -8,6 +8,8 @@ import numpy as np
 from edge.fruit import Box, Fruit, Status
 from edge.model.card import Card, Thresholds
 
+DOUBT_IS_STRANGE = 0.4  # an unusual view of a taught fruit still fits one class; a stranger often fits none
+
 
 @dataclass(frozen=True)
 class View:
@@ -42,7 +44,8 @@ def decide(views: Sequence[View], box: Box, card: Card, thresholds: Thresholds) 
             ripeness = float(probabilities @ (card.positions or np.linspace(0, 1, len(probabilities))))
 
     status: Status = "ok"
-    if novelty is not None and thresholds.unknown is not None and not novelty.item() <= thresholds.unknown:
+    strangeness = 0.0 if novelty is None else novelty.item() * (1 + DOUBT_IS_STRANGE * (1 - confidence))
+    if thresholds.unknown is not None and not strangeness <= thresholds.unknown:
         status = "unknown"
     elif advice or not confidence >= thresholds.unsure:
         status = "unsure"

@@ -76,6 +76,7 @@ def test_boxes_are_in_the_stored_photos_pixels(model, photos, tmp_path):
     [
         ([((0.9, 0.1), 0.5, None), ((0.7, 0.3), 1.2, None)], "ok", "a"),
         ([((0.9, 0.1), 0.5, None), ((0.2, 0.8), 0.5, None)], "unsure", "a"),
+        ([((0.6, 0.4), 0.9, None)], "unknown", "a"),
         ([((0.0, 1.0), 3.0, None)], "unknown", "b"),
         ([((0.0, 1.0), 0.5, "blurred")], "unsure", "b"),
         ([((0.0, 1.0), 9.0, "blurred"), ((0.9, 0.1), 0.5, None)], "ok", "a"),
