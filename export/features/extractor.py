@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import spox
@@ -59,7 +60,9 @@ class Extractor:
         region = cut_region(recipe.region, image, mask)
         for step in recipe.features:
             if step.name != SENSORS:
-                settings = step.settings | ({"weights": weights} if step.name == "mobilenet" else {})
+                settings: dict[str, Any] = step.settings | (
+                    {"weights": weights} if step.name == "mobilenet" else {}
+                )
                 weight = settings.pop("weight", 1.0)
                 self._add(step.name, FEATURES[step.name](region, **settings), weight)
 

@@ -29,9 +29,9 @@ def ecfs(data: Rows, dimensions: PositiveInt, alpha: Annotated[float, Field(ge=0
 
 
 def fisher_scores(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    classes = [values[labels == each] for each in np.unique(labels)]
-    between = sum(len(rows) * (rows.mean(axis=0) - values.mean(axis=0)) ** 2 for rows in classes)
-    return between / (sum(len(rows) * rows.var(axis=0) for rows in classes) + 1e-12)
+    classes = (values[labels == each] for each in np.unique(labels))
+    within = sum(len(rows) * rows.var(axis=0) for rows in classes) / len(values)
+    return (values.var(axis=0) - within).clip(0) / (within + 1e-12)
 
 
 def centrality(fisher: np.ndarray, information: np.ndarray, spread: np.ndarray, alpha: float) -> np.ndarray:
