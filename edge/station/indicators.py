@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from edge.fruit import Fruit
-from edge.hardware.display import Screen
 from edge.hardware.messages import Switch
 from edge.hardware.outputs import Outputs
 from edge.station.config import Station
@@ -40,7 +39,11 @@ def in_words(fruits: Sequence[Fruit]) -> tuple[str, list[str]]:
 class Indicators:
     def __init__(self, station: Station, outputs: Outputs) -> None:
         self._station, self._outputs = station, outputs
-        self._screen = station.display and Screen(station.display, station.simulated, station.records)
+        self._screen = None
+        if station.display:
+            from edge.hardware.display import Screen  # with it comes Pillow, which a belt can do without
+
+            self._screen = Screen(station.display, station.simulated, station.records)
 
     def clear(self) -> None:
         """Before a picture is taken, so that no lamp tints it and no old result is taken for the new."""

@@ -66,6 +66,8 @@ def _handheld(card: Card, grades: Sequence[str], is_live: bool) -> str:
 
 
 def _relative(target: Path, station_file: Path) -> str:
+    if target.is_absolute() and not target.is_relative_to(station_file.parent.absolute()):
+        return target.as_posix()
     return Path(os.path.relpath(target.absolute(), station_file.parent.resolve())).as_posix()
 
 
