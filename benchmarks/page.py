@@ -1,6 +1,7 @@
 """What the operator's page costs a station, and how fast it answers. docs/page.md has the figures."""
 
 import json
+import math
 import socket
 import subprocess
 import sys
@@ -96,11 +97,9 @@ def viewers(model: Path, data: Path, rate: int, seconds: int) -> None:
             with watched(station_file, kill_after_s) as (pictures, kills):
                 trial = run_for_real(station_file, dues)
             click.echo(f"{name}: {trial}\n  {len(pictures)} pictures shown")
-            if kill_after_s:
-                [killed] = kills
-                click.echo(
-                    f"  pictures again {min(t for t in pictures if t > killed + 0.1) - killed:.1f} s after"
-                )
+            for killed in kills:
+                gap_s = min((t - killed for t in pictures if t > killed + 0.1), default=math.inf)
+                click.echo(f"  killed, and showing pictures again after {gap_s:.1f} s")
 
 
 @contextmanager

@@ -14,9 +14,9 @@ def command(source: Path, output: Path) -> None:
     Example: ripeline corrections station.toml -o corrected
     """
     from edge.lots.teaching import export_corrections
-    from edge.station.config import read_station
+    from edge.station.config import records_of
 
-    classes = export_corrections(source if source.is_dir() else read_station(source).records, output)
+    classes = export_corrections(records_of(source), output)
     if not classes:
         click.echo("No grade has been corrected yet; the page's Teach screen does that")
         return

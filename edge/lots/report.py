@@ -37,7 +37,7 @@ class HeldOut:
 
     model: Model
     fruit: int  # how many of this lot it graded
-    errors: dict[str, tuple[float, int]]  # by class: percent graded as another, and out of how many photos
+    errors: dict[str, tuple[float, int]]  # by class: percent graded wrongly or not found, and of how many
 
 
 @dataclass(frozen=True)
@@ -113,9 +113,9 @@ def _models(book: Book, tally: Tally) -> list[HeldOut]:
 def _errors(model: Model) -> dict[str, tuple[float, int]]:
     scores = model.scores.get("by_class", {})
     return {
-        name: (100 * (1 - scores[name]["recall"]), scores[name].get("samples", 0))
+        name: (100 * (1 - each["recall"]), each.get("samples", each.get("boxes", 0)))
         for name in model.classes
-        if "recall" in scores.get(name, ())
+        if "recall" in (each := scores.get(name, {}))
     }
 
 

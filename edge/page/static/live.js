@@ -135,7 +135,7 @@ function showResult(fruits) {
   $("undo").disabled = !fruits.length || Boolean(notice);
   const grades = fruits.map(caption);
   const single = !notice && fruits.length === 1 ? fruits[0] : null;
-  const tallied = [...new Set(grades)].map((grade) => `${grades.filter((g) => g === grade).length} ${grade}`);
+  const tallied = [...new Set(grades)].map((grade) => `${grades.filter((g) => g === grade).length}\u00a0×\u00a0${grade}`);
   const [headline, detail] = $("result").children;
   headline.textContent = notice?.words ?? (single ? grades[0] : tallied.join(", ") || t("live.ready"));
   detail.textContent = single ? describe(single) : "";

@@ -6,6 +6,10 @@ for (const card of document.querySelectorAll("[data-fruit]")) {
   const crop = card.querySelector(".crop");
   crop.addEventListener("click", () => crop.classList.toggle("enlarged"));
 
+  const photo = crop.querySelector("img");
+  photo.addEventListener("error", () => photo.remove());
+  if (photo.complete && !photo.naturalWidth) photo.remove();
+
   const buttons = card.querySelectorAll("button");
   for (const button of buttons) {
     // A second tap takes the first one back.

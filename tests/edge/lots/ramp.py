@@ -27,8 +27,8 @@ class Ramp:
         self.restart()
         self.book = Book(self.records)
 
-    def restart(self, model="abc123", classes=CLASSES, target=None):
-        scores = {"by_class": {name: {"recall": 0.9, "samples": 40} for name in classes}}
+    def restart(self, model="abc123", classes=CLASSES, target=None, scores=None):
+        scores = scores or {"by_class": {name: {"recall": 0.9, "samples": 40} for name in classes}}
         card = {"name": "palm.onnx", "classes": classes, "ordered": True, "target": target, "scores": scores}
         with self.station:
             insert = "INSERT INTO run (started, model, card) VALUES (0, ?, ?)"

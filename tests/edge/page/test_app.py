@@ -180,6 +180,15 @@ def test_what_people_type_stays_text_on_every_screen(phone, ramp):
     assert re.fullmatch(r"attachment; filename=[\w-]+\.csv", download.headers["Content-Disposition"])
 
 
+def test_a_report_on_a_measured_value_gives_its_mean_and_the_models_error(phone, ramp):
+    ramp.restart(classes=[], target="oil", scores={"mae": 1.234})
+    ramp.start()
+    ramp.grade("oil", value=21.5)
+    report = phone.get("/lots/1").text
+    assert ("Mean oil: 21.5" in report, "mean error is 1.23." in report) == (True, True)
+    assert "oil 21.5" in phone.get("/teach").text
+
+
 def test_a_photo_may_come_bare_or_in_a_form_but_not_over_the_limit(phone, station):
     photo = b"x" * 200_000
     phone.post("/api/grade", data=photo, content_type="application/x-www-form-urlencoded")
