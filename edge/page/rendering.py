@@ -53,6 +53,7 @@ def data_url(jpeg: bytes) -> str:
 
 
 def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
+    templates.loader = FileSystemLoader([_HERE / "templates", _HERE / "static"])
     templates.undefined = StrictUndefined
     templates.trim_blocks = templates.lstrip_blocks = True
     templates.globals.update(t=wording, setup=setup)
@@ -66,15 +67,17 @@ def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
     )
 
 
-def printable_report(book: Book, lot: Lot, setup: Setup) -> str:
-    """A page that needs no other file, to print, keep or send on."""
-    templates = Environment(loader=FileSystemLoader([_HERE / "templates", _HERE / "static"]), autoescape=True)
-    equip(templates, Wording(setup.wording), setup)
+def report_parts(book: Book, lot: Lot) -> dict[str, object]:
     report = lot_report(book, lot)
-    photos, palette = samples(book, lot.id, lot.stretch), Palette(report.models[-1].model)
-    return templates.get_template("printable.html").render(
-        lot=lot, report=report, photos=photos, palette=palette
-    )
+    photos = samples(book, lot.id, lot.stretch)
+    return {"lot": lot, "report": report, "photos": photos, "palette": Palette(report.models[-1].model)}
+
+
+def printable_report(book: Book, lot: Lot, setup: Setup) -> str:
+    """A page that needs no other file, made with no server running."""
+    templates = Environment(autoescape=True)
+    equip(templates, Wording(setup.wording), setup)
+    return templates.get_template("printable.html").render(report_parts(book, lot))
 
 
 def as_download(content: bytes, lot: Lot, suffix: str) -> Response:

@@ -5,11 +5,9 @@ from flask import Blueprint, Response, make_response, redirect, render_template,
 from edge.lots.grades import recent_grades
 from edge.lots.harvest import ripeness_by_block
 from edge.lots.lot import find_lot, list_lots, open_lot
-from edge.lots.report import lot_report
-from edge.lots.samples import samples
 from edge.lots.tally import count
 from edge.page.context import page
-from edge.page.rendering import Palette, as_download, printable_report
+from edge.page.rendering import Palette, as_download, report_parts
 
 LOTS_A_SCREEN = 30
 FRUIT_A_SCREEN = 24
@@ -82,16 +80,15 @@ def lots() -> str:
 
 @routes.get("/lots/<int:number>")
 def report(number: int) -> str:
-    lot = find_lot(page.book, number)
-    report = lot_report(page.book, lot)
-    photos, palette = samples(page.book, lot.id, lot.stretch), Palette(report.models[-1].model)
-    return render_template("lot.html", lot=lot, report=report, photos=photos, palette=palette)
+    return render_template("lot.html", **report_parts(page.book, find_lot(page.book, number)))
 
 
 @routes.get("/lots/<int:number>.html")
 def report_file(number: int) -> Response:
     lot = find_lot(page.book, number)
-    return as_download(printable_report(page.book, lot, page.setup).encode(), lot, "html")
+    return as_download(
+        render_template("printable.html", **report_parts(page.book, lot)).encode(), lot, "html"
+    )
 
 
 @routes.get("/blocks")
