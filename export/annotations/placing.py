@@ -20,6 +20,9 @@ def placed(record: Record, photo: Path) -> BoxedPhoto:
     corners = np.array([box.xyxy for box in record.boxes], np.float64).reshape(-1, 2, 2)
     if not np.isfinite(corners).all():
         raise FileError(record.file, "a box has a corner that is not a number; draw it again")
+    for name in {box.name.strip() for box in record.boxes}:
+        if not name or min(name) < " ":
+            raise FileError(record.file, f"a box has the class {name!r:.60}; give it a name on one line")
     if record.fractions:
         corners = corners * size
     elif record.size_wh and min(record.size_wh) > 0 and record.size_wh != size:

@@ -86,7 +86,8 @@ class Annotations:
         photos = list(progress(read, "Reading labels", len(labelled)))
 
         lists = dict.fromkeys(tuple(record.classes) for each in records.values() for record in each)
-        used = sorted({box.name for each in photos for box in each.boxes}, key=natural_order)
+        counts = Counter(box.name for each in photos for box in each.boxes)
+        used = sorted(counts, key=lambda name: (natural_order(folded(name)), -counts[name]))
         classes = class_names([*(name for names in lists for name in names), *used])
         if len(classes) > MAX_CLASSES:
             raise FileError(self.source, f"it has over {MAX_CLASSES} classes; name a class, not each fruit")

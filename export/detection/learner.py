@@ -16,7 +16,8 @@ from export.detection.network import Deployed, Network
 from export.detection.recipe import Plan
 from export.detection.windows import Scene, batch_of
 
-BACKBONE_RATE = 0.5  # of the head's learning rate, when the backbone is pretrained
+BACKBONE_RATE = 0.25  # of the head's learning rate, when the backbone is pretrained
+WHOLE_FROM = 0.8  # the last epochs see whole photos, since windows cut through most fruit
 WARM_UP = 0.04
 AVERAGED_OVER = 0.08  # the share of training that the running average of the weights looks back on
 
@@ -47,10 +48,11 @@ class Learner:
         order = np.resize(rng.permutation(len(photos)), (steps, self.plan.batch))
         memory = max(1.0, AVERAGED_OVER * steps * self.plan.epochs)
         totals: dict[str, float] = defaultdict(float)
+        side = self.plan.window if epoch < WHOLE_FROM * self.plan.epochs else None
         self.network.train()
         for step, rows in enumerate(order):
             self._set_rate((epoch + (step + 0.5) / steps) / self.plan.epochs)
-            batch = batch_of([scene_of(photos[row]) for row in rows], self.plan.window, rng)
+            batch = batch_of([scene_of(photos[row]) for row in rows], side, rng)
             images, xyxy, labels = (torch.from_numpy(each).to(self.device) for each in batch)
             parts = losses(self.network(images), xyxy, labels, self.plan.stride)
             self.optimiser.zero_grad()

@@ -40,7 +40,7 @@ def losses(cells: Cells, xyxy: Tensor, labels: Tensor, stride: int) -> dict[str,
         cells.classes[inside], labels.gather(1, owner)[inside], reduction="none", label_smoothing=0.02
     )
     return {
-        "box": 2 * (box * weight[near]).sum() / fruit_count,
+        "box": 3 * (box * weight[near]).sum() / fruit_count,
         "presence": 1.5 * presence / near.sum().clamp(min=len(labels)),
         "class": 2 * (kind * weight[inside]).sum() / fruit_count,
     }

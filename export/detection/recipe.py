@@ -13,9 +13,9 @@ from export.annotations.boxed import BoxedPhoto
 
 FORMAT_VERSION = 1
 COARSEST_STRIDE = 32
-USUAL_SIZE, LARGEST_CHOSEN_SIZE = 384, 640
+USUAL_SIZE, LARGEST_CHOSEN_SIZE = 416, 640
 SMALL_BOX_PX = 16  # the size grows until nine boxes in ten are at least this wide
-USUAL_VIEWS = 14_000
+USUAL_VIEWS = 12_000
 
 
 class DetectorRecipe(Settings):
@@ -55,7 +55,7 @@ def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
     chosen = {
         "size": size,
         "stride": recipe.stride or (16 if small * size >= 1.5 * SMALL_BOX_PX else 8),
-        "epochs": recipe.epochs or int(np.clip(USUAL_VIEWS // len(photos), 10, 60)),
+        "epochs": recipe.epochs or int(np.clip(USUAL_VIEWS // len(photos), 10, 40)),
         "window": _whole_cells(1.15 * large * size, max(64, size // 2), size),
     }
     return Plan(**{**recipe.model_dump(), **chosen})

@@ -93,6 +93,7 @@ REFUSED = {
     "Entit": {"a.jpg": None, "a.xml": '<!DOCTYPE a [<!ENTITY b "c">]>' + voc()},
     "does not list": {"a.jpg": None, "all.json": coco(image_id=6)},
     "could label": {"a.jpg": None, "a.png": None, "a.xml": voc()},
+    "give it a name": {"a.jpg": None, "a.xml": voc(name=" ")},
     "no photos with boxes": {"ripe/a.jpg": None},
     "only a test split": {"test/a.jpg": None, "test/a.xml": voc()},
 }
