@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
+from typing import Any
 
 
 def spawn_lean() -> None:
@@ -16,7 +17,7 @@ def spawn_lean() -> None:
     """
     sys.modules["__main__"].__spec__ = ModuleSpec("edge.__main__", None)
     with suppress(AttributeError):
-        tracker = resource_tracker._resource_tracker  # type: ignore[attr-defined]
+        tracker: Any = resource_tracker._resource_tracker
         tracker._fd = tracker._fd or os.open(os.devnull, os.O_WRONLY)
 
 

@@ -69,8 +69,7 @@ def test_a_station_with_no_wiring_grades_photos_and_takes_its_page_with_it(model
         assert visitor.ask("POST", "/api/grade", **{"Content-Length": MAX_UPLOAD_BYTES + 1})[0] == 413
         assert visitor.ask("GET", "/api/status")[1]["fruit"] == 1
 
-        children = psutil.Process(process.pid).children()
-        [page] = [child for child in children if child.num_threads() > 4]
+        [page] = psutil.Process(process.pid).children()
         libraries = " ".join(Path(each.path).as_posix() for each in page.memory_maps())
         assert [name for name in ("numpy", "cv2", "onnxruntime", "pydantic") if name in libraries] == []
 
