@@ -15,7 +15,6 @@ class Runtime:
     def __init__(self, graph: bytes, threads: int = 1) -> None:
         options = ort.SessionOptions()
         options.intra_op_num_threads = threads
-        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4  # failures arrive as exceptions
         # Spinning workers would take the cores that capture and gates need.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
