@@ -31,11 +31,8 @@ class Head:
             units = float(values.mean()), float(values.std()) or 1.0
             values = (values - units[0]) / units[1]
         taught = Taught(reduction.apply(examples.features), examples.labels, values, examples.groups)
-        rows, targets = taught.rows_and_targets()
-        if targets.classes == 1:
-            return cls(reduction, _OnlyClass(), {}, None)
         chosen = best_settings(recipe.classifier, taught)
-        return cls(reduction, learner(**chosen).fit(rows, targets), chosen, units)
+        return cls(reduction, learner(**chosen).fit(*taught.rows_and_targets()), chosen, units)
 
     @property
     def stepwise(self) -> bool:
@@ -54,13 +51,3 @@ class Head:
         if self.units is None:
             return answer
         return op.add(op.mul(answer, floats(self.units[1])), floats(self.units[0]))
-
-
-class _OnlyClass(Learner):
-    """For a fold that was left with one class, which scikit-learn would refuse."""
-
-    def predict(self, rows: np.ndarray) -> np.ndarray:
-        return np.ones((len(rows), 1), np.float32)
-
-    def graph(self, rows: Var) -> Var:
-        return floats(np.ones((shape_of(rows)[0], 1)))

@@ -100,7 +100,7 @@ def test_the_search_finds_the_kernel_that_a_ring_needs():
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_the_least_that_a_fold_may_hold(name):
     recipe = Recipe(classifier={"name": name, **({"trees": 3} if name == "forest" else {})})
-    for rows, labels in [([[1, 2]], [3]), ([[1, 2], [2, 0]], [0, 3]), (np.ones((4, 2)), [0, 0, 1, 1])]:
+    for rows, labels in [([[1, 2], [2, 0]], [0, 3]), (np.ones((4, 2)), [0, 0, 1, 1])]:
         examples = examples_of(rows, labels)
         answers = Head.fit(recipe, examples).predict(examples.plain)
         assert answers.shape == (len(labels), len(set(labels)))
