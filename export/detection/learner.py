@@ -56,7 +56,7 @@ class Learner:
             images, xyxy, labels = (torch.from_numpy(each).to(self.device) for each in batch)
             parts = losses(self.network(images), xyxy, labels, self.plan.stride)
             self.optimiser.zero_grad()
-            sum(parts.values()).backward()
+            torch.stack(list(parts.values())).sum().backward()
             if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0).isfinite():
                 raise RipelineError("training diverged; lower `learning_rate` in the recipe")
             self.optimiser.step()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import timm
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.ops import Conv2dNormActivation
 
@@ -137,10 +138,18 @@ def _backbone(plan: Plan, weights: Path | None) -> nn.Module:
             f"the weights of {hub_name} could not be fetched from huggingface.co; connect once, or give "
             "--weights FOLDER with its model.safetensors, or put `pretrained = false` in the recipe"
         ) from error
+    wrong = FileError(file, f"these are not the weights of {hub_name}; download them again")
     try:
-        return timm.create_model(plan.backbone, True, pretrained_cfg_overlay={"file": str(file)}, **options)
+        stored = load_file(file).values()
+        backbone = timm.create_model(
+            plan.backbone, True, pretrained_cfg_overlay={"file": str(file)}, **options
+        )
     except (OSError, RuntimeError, SafetensorError) as error:
-        raise FileError(file, f"these are not the weights of {hub_name}; download them again") from error
+        raise wrong from error
+    # Some of timm's backbones skip names that they do not know, and would stay random without a word.
+    if not any(torch.equal(each.float(), next(backbone.parameters())) for each in stored):
+        raise wrong
+    return backbone
 
 
 def _fine_layers(backbone: nn.Module) -> list[nn.Module]:

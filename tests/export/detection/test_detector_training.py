@@ -93,3 +93,20 @@ def test_mistakes_in_the_recipe_are_named(piles, tmp_path, refusal):
     assert "not the weights" in train(
         "--weights", tmp_path, backbone="mobilenetv3_small_100", pretrained=True
     )
+
+
+def test_only_the_backbones_own_weights_are_taken(tmp_path):
+    import timm
+    from safetensors.torch import save_file
+
+    from edge.errors import FileError
+    from export.detection.network import Network
+    from export.detection.recipe import Plan
+
+    plan = Plan(size=64, stride=16, epochs=1, window=64)
+    weights = timm.create_model(plan.backbone).state_dict()
+    save_file(weights, tmp_path / "model.safetensors")
+    assert Network(plan, 2, tmp_path).backbone.conv_stem.weight.equal(weights["conv_stem.weight"])
+    save_file({f"other.{name}": values for name, values in weights.items()}, tmp_path / "model.safetensors")
+    with pytest.raises(FileError, match="not the weights"):
+        Network(plan, 2, tmp_path)
