@@ -6,10 +6,11 @@ import tarfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from deploy.agent import system
-from deploy.agent.machine import BOOT, RECORDS, Machine, ProgramError, flush
+from deploy.agent.machine import BOOT, HOME, RECORDS, Machine, ProgramError, flush
 from deploy.agent.manifest import MANIFEST, Manifest
 from deploy.agent.releases import HOTSPOT_MARK
 from deploy.agent.service import WATCH_S
@@ -33,6 +34,9 @@ def first_boot(machine: Machine) -> int:
     if not file.exists():
         return 0
     orders = json.loads(file.read_bytes())
+    if orders.get("format", FORMAT_VERSION) > FORMAT_VERSION:
+        _log(machine, "FAILED: a newer Ripeline flashed this card than made its bundle; bundle again")
+        return 1
     steps: dict[str, Callable[[Machine, Orders], str | None]] = {
         "hostname": _set_hostname,
         "timezone": _set_timezone,
@@ -124,9 +128,18 @@ def _set_wifi(machine: Machine, orders: Orders) -> None:
 
 
 def _install_station(machine: Machine, orders: Orders) -> str:
-    bundle, updater = machine.path(f"{BOOT}/{BUNDLE}"), Updater(machine)
+    bundle = machine.path(f"{BOOT}/{BUNDLE}")
     if not bundle.exists():
         return "installed already"
+    machine.path(HOME).mkdir(parents=True, exist_ok=True)
+    with (updater := Updater(machine)).alone():
+        outcome = _start(updater, _take_in(updater, bundle), orders["station"])
+    forget_bundle(machine)
+    return outcome
+
+
+def _take_in(updater: Updater, bundle: Path) -> Manifest:
+    machine = updater.machine
     try:
         with tarfile.open(bundle, "r:") as tar:
 
@@ -141,15 +154,18 @@ def _install_station(machine: Machine, orders: Orders) -> str:
                 updater.releases.store.add(name, manifest.files[name], chunks(content(name)))
     except (tarfile.TarError, KeyError, UnicodeDecodeError) as error:
         raise RipelineError(f"{bundle.name} is damaged; flash the card again") from error
-    for name, text in orders["station"]["records"].items():
+    return manifest
+
+
+def _start(updater: Updater, manifest: Manifest, orders: Orders) -> str:
+    machine = updater.machine
+    for name, text in orders["records"].items():
         _put(machine, f"{RECORDS}/{name}", text, 0o600)
     release = updater.stage(manifest)
     system.install_packages(machine, manifest, updater.releases.store, may_remove=True)
     system.hand_over(machine)
     try:
-        updater.activate(release, orders["station"].get("watch_s", WATCH_S))
-        outcome = f"release {release.id} is running"
+        updater.activate(release, orders.get("watch_s", WATCH_S))
     except RipelineError as error:  # most often the camera is not plugged in yet
-        outcome = f"release {release.id} is installed, but {error}"
-    forget_bundle(machine)
-    return outcome
+        return f"release {release.id} is installed, but {error}"
+    return f"release {release.id} is running"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from deploy.agent.machine import STATE, Machine
 from deploy.agent.releases import Release, Releases
+from deploy.agent.service import STARTING
 
 
 def main() -> None:
@@ -25,6 +26,7 @@ def main() -> None:
 
             sys.exit(first_boot(machine))
         case ["start"] if release := releases.to_run():
+            print(STARTING, flush=True)
             _become(release, "run", str(release.station))
         case ["safe"] if release := releases.settled():  # one on trial may be too broken to do it
             _become(release, "safe", str(release.station))

@@ -5,9 +5,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from deploy.agent.machine import Machine, ProgramError, last_line
+from deploy.agent.machine import Machine, ProgramError
 
 UNIT = "ripeline.service"
+STARTING = "Starting the station"  # in the log, where it parts one run from the next
 WATCH_S = 20.0  # longer than the unit's WatchdogSec, so that a hung station shows itself
 
 
@@ -42,8 +43,9 @@ class Service:
 
     def _last_words(self) -> str:
         log = self._as_root("journalctl", "-t", "ripeline", "-n", "20", "-o", "cat", "--no-pager")
-        errors = [line.removeprefix("Error: ") for line in log.splitlines() if line.startswith("Error: ")]
-        return errors[-1] if errors else last_line(log) or "it logged nothing"
+        run = next((text for text in reversed(log.split(STARTING)) if text.strip()), "")
+        errors = re.findall(r"(?m)^Error: (.*)", run)
+        return errors[-1] if errors else "it hung or crashed; see `journalctl -u ripeline` on the board"
 
     def _as_root(self, *command: str) -> str:
         """/etc/sudoers.d/ripeline allows these, word for word."""

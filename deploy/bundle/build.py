@@ -51,8 +51,10 @@ def build_bundle(
     packages = system_packages(station, board)
 
     members = station_members(station) | _own_members(board)
-    if _NOT_IN_PI_OS_LITE in packages:
-        members |= _camera_packages(debs, archives or pi_archives(board.suite or ""))
+    if debs:
+        members |= _packages_in(debs, required=_NOT_IN_PI_OS_LITE in packages)
+    elif _NOT_IN_PI_OS_LITE in packages:
+        members |= _packages_from(archives or pi_archives(board.suite or ""))
     for wheel in gather_wheels(board, wheels or cache("wheels"), own_wheels):
         members[f"wheels/{wheel.name}"] = wheel
     return write_bundle(
@@ -78,12 +80,14 @@ def _own_members(board: Board) -> dict[str, Source]:
     }
 
 
-def _camera_packages(folder: Path | None, archives: Sequence[Archive]) -> dict[str, Source]:
-    if folder is None:
-        kept = cache(f"debs/{archives[0].suite}-{digest(repr(archives))}")
-        # An installed rpicam-apps is tied to its libcamera, and must be able to move up with it.
-        return as_archive(fetch_debs([_NOT_IN_PI_OS_LITE, "rpicam-apps-lite"], archives, kept))[0]
+def _packages_from(archives: Sequence[Archive]) -> dict[str, Source]:
+    kept = cache(f"debs/{archives[0].suite}-{digest(repr(archives))}")
+    # An installed rpicam-apps is tied to its libcamera, and must be able to move up with it.
+    return as_archive(fetch_debs([_NOT_IN_PI_OS_LITE, "rpicam-apps-lite"], archives, kept))[0]
+
+
+def _packages_in(folder: Path, required: bool) -> dict[str, Source]:
     members, names = as_archive(path for path in folder.glob("*.deb") if not path.name.startswith("."))
-    if _NOT_IN_PI_OS_LITE not in names:
+    if required and _NOT_IN_PI_OS_LITE not in names:
         raise FileError(folder, f"it holds no {_NOT_IN_PI_OS_LITE} package; add it, and all that it needs")
     return members
