@@ -93,8 +93,8 @@ def viewers(model: Path, data: Path, rate: int, seconds: int) -> None:
         click.echo(f"no page: {run_for_real(station_file, dues)}")
 
         station_file.write_text(plain + page_table())
-        for name, kill_after_s in ("five viewers", None), ("five viewers, page killed", seconds / 2):
-            with watched(station_file, kill_after_s) as (pictures, kills):
+        for name, kill in ("five viewers", False), ("five viewers, page killed", True):
+            with watched(station_file, seconds / 2, kill) as (pictures, kills):
                 trial = run_for_real(station_file, dues)
             click.echo(f"{name}: {trial}\n  {len(pictures)} pictures shown")
             for killed in kills:
@@ -103,7 +103,7 @@ def viewers(model: Path, data: Path, rate: int, seconds: int) -> None:
 
 
 @contextmanager
-def watched(station_file: Path, kill_after_s: float | None) -> Iterator[tuple[list[float], list[float]]]:
+def watched(station_file: Path, halfway_s: float, kill: bool) -> Iterator[tuple[list[float], list[float]]]:
     """Yields the times at which viewers got a new picture, and at which the page was killed."""
     pictures: list[float] = []
     kills: list[float] = []
@@ -120,17 +120,22 @@ def watched(station_file: Path, kill_after_s: float | None) -> Iterator[tuple[li
                 if asked % PICTURES_A_STATUS == 0:
                     visitor.ask("/api/status")
 
-    def kill() -> None:
+    def halfway() -> None:
         while not pictures and not over.wait(0.1):
             pass
-        if kill_after_s and not over.wait(kill_after_s):
-            [station] = psutil.Process().children()
+        if over.wait(halfway_s):
+            return
+        [station] = psutil.Process().children()
+        if not kill:
+            size = station.memory_info().rss + sum(c.memory_full_info().uss for c in station.children())
+            click.echo(f"with five viewers: {size / 1e6:.0f} MB, counting shared libraries once")
+        else:
             [page] = [c for c in station.children() if any(s.laddr.port == port for s in c.net_connections())]
             page.kill()
             kills.append(time.monotonic())
 
     threads = [threading.Thread(target=watch, args=[Visitor(station_file)]) for _ in range(VIEWERS)]
-    threads.append(threading.Thread(target=kill))
+    threads.append(threading.Thread(target=halfway))
     for thread in threads:
         thread.start()
     try:
