@@ -91,7 +91,7 @@ def _train_round(
     teaching: str,
     accepted: str,
 ) -> Round:
-    """Each round starts from the pretrained weights, so that it inherits no mistake and no held-out photo."""
+    """Each round starts from the pretrained weights, so that it inherits no earlier round's fit."""
     number, by_machine = len(workspace.ledger.rounds), [each.boxed for each in sure]
     console.print(f"Round {number}: {len(material.by_people)} photos by people, {len(sure)} by machine")
     plan = plan_for(recipe, [*material.by_people, *by_machine])
