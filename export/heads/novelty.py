@@ -128,5 +128,5 @@ class Novelty:
 
 
 def _spread_out(rows: np.ndarray, count: int) -> np.ndarray:
-    """Indices of rows that cover the rest: each is drawn in proportion to its squared distance from those before."""
+    """Indices of rows that cover the rest: the further from those before, the likelier a row is drawn."""
     return kmeans_plusplus(rows, min(count, len(rows)), n_local_trials=2, random_state=0)[1]

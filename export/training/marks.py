@@ -1,4 +1,4 @@
-"""What a fruit shows as it rolls, and photos from one side do not: its ends, glints, and light from elsewhere."""
+"""What a rolling fruit shows and photos of its side do not: its ends, glints, and uneven light."""
 
 import cv2
 import numpy as np
@@ -26,7 +26,9 @@ def end_on(crop: Crop, rng: np.random.Generator) -> Crop:
     light *= 1 - rng.uniform(0.6, 0.95) * np.exp(-((distance / rng.uniform(0.2, 0.4)) ** 4))
     if rng.random() < 0.5:
         tip = centre + rng.normal(0, _GRID * 0.14, 2)
-        cv2.line(light, centre[::-1].astype(int).tolist(), tip[::-1].astype(int).tolist(), rng.uniform(0.2, 0.5), 2)
+        cv2.line(
+            light, centre[::-1].astype(int).tolist(), tip[::-1].astype(int).tolist(), rng.uniform(0.2, 0.5), 2
+        )
     ring = np.exp(-(((distance - rng.uniform(1, 1.6)) / rng.uniform(0.1, 0.3)) ** 2))
     glints = ring * (folds * 4 + slope).clip(0, 1) * rng.uniform(0, 160)
     return _lit(crop, light, glints)
