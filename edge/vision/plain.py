@@ -94,5 +94,5 @@ class _Probes:
         places = np.hstack([ring, (np.indices((_GRID, _GRID)).reshape(2, -1) + 0.5) / _GRID])
         rows, columns = (places * [[height - 1], [width - 1]]).round().astype(int)
         y, x = 2 * places - 1
-        terms = np.float32([x**i * y**j for i, j in _POWERS])
+        terms = np.array([x**i * y**j for i, j in _POWERS], np.float32)
         return _Probes(rows * width + columns, ring.shape[1], np.flatnonzero(np.abs(x * y) == 1), terms)
