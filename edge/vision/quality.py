@@ -31,10 +31,13 @@ def measure(rgb: np.ndarray, find: Find) -> Quality:
     middle = (
         grey[SIDE_PX // 3 : -SIDE_PX // 3, SIDE_PX // 3 : -SIDE_PX // 3] if find.mask is not None else grey
     )
+    ratio = _steepness(small) / (_steepness(cv2.GaussianBlur(small, (7, 7), 0)) + 1)
+    # A berry of few pixels has soft edges however well it is focused.
+    allowance = np.interp(max(window.shape[:2]), (SIDE_PX, 2 * SIDE_PX), (2, 1))
     return Quality(
         brightness=_near_top(small),
         glare=np.count_nonzero(middle >= 240) / middle.size,
-        sharpness=_steepness(small) / (_steepness(cv2.GaussianBlur(small, (7, 7), 0)) + 1),
+        sharpness=float(1 + (ratio - 1) * allowance),
     )
 
 

@@ -76,3 +76,10 @@ def test_a_spoilt_picture_gets_advice(spoil, words):
     find = PlainFinder().find(rgb)[0]
     assert advice(rgb, find) is None
     assert advice(spoil(rgb), find).startswith(words)
+
+
+def test_a_small_berry_is_not_blamed_for_its_few_pixels():
+    rgb = scene(BLUE, (60, 60, 18, RED), size=(120, 120))
+    find = PlainFinder().find(rgb)[0]
+    assert advice(cv2.GaussianBlur(rgb, (0, 0), 1.6), find) is None
+    assert advice(cv2.GaussianBlur(rgb, (0, 0), 4), find).startswith("blurred")
