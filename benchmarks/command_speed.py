@@ -18,7 +18,7 @@ from edge import read_photo
 from edge.vision.photos import list_photos
 
 RIPELINE = Path(sys.executable).with_name("ripeline")
-DISTINCT, COPIES = 10, 20
+DISTINCT, COPIES = 10, 10
 DECODE_ALL = (
     "import cv2, pathlib, sys\nfor file in pathlib.Path(sys.argv[1]).iterdir(): cv2.imread(str(file))"
 )

@@ -17,7 +17,7 @@ from edge.model.runtime import Runtime
 from edge.vision.photos import list_photos
 
 SIZES = {"as stored": None, "100 px": (100, 100), "480p": (640, 480), "1080p": (1920, 1080)}
-PHOTOS = 40
+PHOTOS = 20
 
 
 def medians_ms(contenders, pictures):
