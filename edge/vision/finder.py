@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -25,8 +24,3 @@ class Find:
     def area_px(self) -> float:
         filled = 1.0 if self.mask is None else np.count_nonzero(self.mask) / self.mask.size
         return self.box.width * self.box.height * filled
-
-
-class Finder(Protocol):
-    def find(self, rgb: np.ndarray) -> list[Find] | None:
-        """The fruit, largest first: none in an empty scene, and None where this finder cannot tell."""
