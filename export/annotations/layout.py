@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from edge.errors import FileError
@@ -31,16 +31,17 @@ def label_files(folder: Path) -> list[Path]:
 class PhotoIndex:
     """Finds the photo that a label speaks of, although its suffix, its case or its folder may differ."""
 
-    def __init__(self, photos: Sequence[Path]) -> None:
+    def __init__(self, photos: Sequence[Path], identity: Callable[[str], str]) -> None:
+        self._identity = identity
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         for photo in photos:
-            self._by_stem[folded(photo.stem)].append(photo)
+            self._by_stem[identity(photo.stem)].append(photo)
 
     def has_stem(self, stem: str) -> bool:
-        return folded(stem) in self._by_stem
+        return self._identity(stem) in self._by_stem
 
     def find(self, said: Path, label_file: Path) -> Path | None:
-        namesakes = self._by_stem.get(folded(said.stem), [])
+        namesakes = self._by_stem.get(self._identity(said.stem), [])
         candidates = (
             [photo for photo in namesakes if photo == said]
             or [photo for photo in namesakes if _place(photo) == _place(said)]

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -30,7 +30,8 @@ MOSTLY_LABELLED = 0.75
 class Annotations:
     """An index of the labels under `data`. Photos are opened only when their split is read."""
 
-    def __init__(self, data: Path) -> None:
+    def __init__(self, data: Path, identity: Callable[[str], str] = folded) -> None:
+        """A label is for the photo whose stem has the same `identity`."""
         if not data.exists():
             raise FileError(
                 data, "there is no such file or folder; give a YOLO or VOC folder, or a COCO file"
@@ -40,7 +41,7 @@ class Annotations:
             data = data.parent
         root, files = (data, label_files(data)) if data.is_dir() else (_coco_root(data), [data])
         own = list_photos(root)
-        index = PhotoIndex(own)
+        index = PhotoIndex(own, identity)
         self._legend = cache(find_legend)
         self._records: dict[Path, list[Record]] = defaultdict(list)
         lost = []
@@ -63,6 +64,11 @@ class Annotations:
         else:
             self.splits[WHOLE] = sorted(self._records, key=natural_order)
         self.splits = {name: each for name, each in self.splits.items() if self._records.keys() & each}
+
+    @property
+    def files(self) -> set[Path]:
+        """Those that label a photo."""
+        return {record.file for records in self._records.values() for record in records}
 
     def first_of(self, *splits: str, blanks: bool = True) -> BoxedSet:
         """The first of `splits` that there is."""
@@ -136,9 +142,15 @@ def _agreed(records: Sequence[Record], photo: Path) -> BoxedPhoto:
     records = [record for record in records if not record.by_machine] or records
     first, *others = (placed(record, photo) for record in records)
     for record, other in zip(records[1:], others, strict=True):
-        same_names = [*map(folded, first.names)] == [*map(folded, other.names)]
-        if not (same_names and np.allclose(first.xyxy, other.xyxy, atol=2)):
+        if not _same_boxes(first, other):
             raise FileError(
                 record.file, f"it and {records[0].file} label {photo.name} differently; remove one"
             )
     return first
+
+
+def _same_boxes(first: BoxedPhoto, second: BoxedPhoto) -> bool:
+    """In any order, since tools shuffle them."""
+    names, others = (np.array([*map(folded, each.names)], str) for each in (first, second))
+    alike = (names[:, None] == others) & (np.abs(first.xyxy[:, None] - second.xyxy) <= 2).all(axis=2)
+    return len(names) == len(others) and bool(alike.any(axis=0).all() and alike.any(axis=1).all())

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,9 +12,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from edge.errors import FileError
 from edge.files import write_whole
+from edge.progress import console
 from edge.settings import first_problem
 from edge.vision.photos import is_clutter, natural_order
 from export.annotations.boxed import BoxedPhoto
+from export.annotations.classes import folded
 from export.annotations.coco import coco_document
 from export.annotations.reading import Annotations
 from export.annotations.writing import write_boxes
@@ -28,6 +30,22 @@ _KEY_IN_NAME = re.compile(r"-id([0-9a-f]{12})")
 def key_of(photo: Path) -> str:
     """From the content, so that a photo may be moved or renamed between rounds."""
     return hashlib.sha256(photo.read_bytes()).hexdigest()[:12]
+
+
+def _key_in(stem: str) -> str | None:
+    """Tools rename photos: Label Studio puts a number or a part of an address in front."""
+    keys = _KEY_IN_NAME.findall(stem)
+    return keys[-1] if keys else None
+
+
+def _note_unread(queue: Path, read: Collection[Path]) -> None:
+    used = {file.relative_to(queue.absolute()).parts[0] for file in read}
+    for entry in sorted(queue.iterdir()):
+        is_export = entry.is_dir() or entry.suffix.lower() in (".json", ".xml", ".zip")
+        if is_export and not is_clutter(entry.name) and not {entry.name, entry.stem} & used:
+            console.print(
+                f"{entry}: no corrections were read from it; export as VOC, YOLO or COCO, and unpack"
+            )
 
 
 class Round(BaseModel):
@@ -82,15 +100,12 @@ class Workspace:
         """Every queued photo that a person has saved, the latest round's word standing."""
         latest = {}
         for queue in sorted(self.folder.glob("round-*/review"), key=natural_order):
-            annotations = Annotations(queue)
+            annotations = Annotations(queue, identity=lambda stem: _key_in(stem) or folded(stem))
+            _note_unread(queue, annotations.files)
             for split in annotations.splits:
                 for each in annotations.read(split, blanks=False).photos:
                     if not each.by_machine:
-                        key = (
-                            match[1]
-                            if (match := _KEY_IN_NAME.search(each.photo.name))
-                            else key_of(each.photo)
-                        )
+                        key = _key_in(each.photo.stem) or key_of(each.photo)
                         latest[key] = replace(each, photo=originals.get(key, each.photo))
         return list(latest.values())
 

@@ -177,3 +177,11 @@ def test_each_folder_has_its_own_order_of_classes(tmp_path):
 def test_real_exports(data, place, photos, boxes):
     labelled = read(data / place)
     assert (len(labelled.photos), sum(len(each.boxes) for each in labelled.photos)) == (photos, boxes)
+
+
+def test_two_formats_may_list_the_same_boxes_in_another_order(tmp_path):
+    second = "<bndbox><xmin>41</xmin><ymin>21</ymin><xmax>60</xmax><ymax>30</ymax></bndbox>"
+    other = f"<object><name>green</name>{second}</object>"
+    make(tmp_path, {"a.jpg": None, "a.xml": voc().replace("</annotation>", f"{other}</annotation>")})
+    make(tmp_path, {"labels/a.xml": voc().replace("<object>", f"{other}<object>")})
+    assert sorted(read(tmp_path).photos[0].names) == ["green", "ripe"]

@@ -95,6 +95,27 @@ def test_an_export_from_another_tool_is_picked_up_from_the_queue(loop):
     assert loop(rounds=1).workspace.ledger.kept.corrected == 3
 
 
+@pytest.mark.parametrize("prefix", ["?d=", "7c1e90ab-", "7c1e90ab__"])
+def test_label_studio_may_rename_the_photos_and_leave_them_out(loop, prefix):
+    review = loop().review
+    (labels := review / "project-1/labels").mkdir(parents=True)
+    (labels.parent / "classes.txt").write_text("Rotten\n")
+    (labels / f"{prefix}{min(review.glob('*.xml')).stem}.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    assert loop(rounds=1).workspace.ledger.kept.corrected == 1
+    last = loop.divisions[-1]
+    assert [each.names for each in last.training + last.late if "hard" in each.photo.name] == [["Rotten"]]
+
+
+def test_an_export_that_cannot_be_read_is_named(loop, capsys):
+    review = loop().review
+    (review / "job-1").mkdir()
+    (review / "job-1/annotations.xml").write_text("<annotations><version>1.1</version></annotations>")
+    (review / "job-2.zip").write_bytes(b"PK")
+    capsys.readouterr()
+    loop()
+    assert re.findall(r"review/(\S+): no corrections", capsys.readouterr().err) == ["job-1", "job-2.zip"]
+
+
 def test_a_worse_round_is_not_kept_and_nothing_new_trains_nothing(loop):
     assert loop(script=(0.9, 0.6)).workspace.ledger.kept.number == 0
     assert len(loop().workspace.ledger.rounds) == len(loop.divisions) == 2
