@@ -21,9 +21,8 @@ from export.detection.exporting import exported
 from export.detection.holdout import Division
 from export.detection.learner import Learner
 from export.detection.recipe import Plan
-from export.detection.scenes import Scenes
+from export.detection.scenes import Scene, Scenes
 from export.detection.scores import for_ranking, score_detections
-from export.detection.windows import Scene
 from export.training.cutting import worst_picture
 
 LATE_FROM = 0.65  # the share of training after which held-out photos join it, so that no label is wasted

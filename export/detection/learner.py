@@ -1,7 +1,7 @@
 """A network as it learns: one epoch at a time, saved between them."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -14,12 +14,13 @@ from export.annotations.boxed import BoxedPhoto
 from export.detection.losses import losses
 from export.detection.network import Deployed, Network
 from export.detection.recipe import Plan
-from export.detection.windows import Scene, batch_of
+from export.detection.scenes import Scene
+from export.detection.windows import batch_of
 
-BACKBONE_RATE = 0.25  # of the head's learning rate, when the backbone is pretrained
+BACKBONE_RATE = 0.2  # of the head's learning rate, when the backbone is pretrained
 WHOLE_FROM = 0.8  # the last epochs see whole photos, since windows cut through most fruit
 WARM_UP = 0.04
-AVERAGED_OVER = 0.08  # the share of training that the running average of the weights looks back on
+AVERAGED_OVER = 0.2  # the share of training that the running average of the weights looks back on
 
 
 class Learner:
@@ -41,11 +42,11 @@ class Learner:
     def learn(
         self, photos: Sequence[BoxedPhoto], scene_of: Callable[[BoxedPhoto], Scene], epoch: int
     ) -> dict[str, float]:
-        """One window on each photo. Chance depends on the epoch alone, so a resumed run ends the same."""
+        """As many views as photos. Chance depends on the epoch alone, so a resumed run ends the same."""
         rng = np.random.default_rng([self.plan.seed, epoch])
         torch.manual_seed(int(rng.integers(2**32)))
         steps = math.ceil(len(photos) / self.plan.batch)
-        order = np.resize(rng.permutation(len(photos)), (steps, self.plan.batch))
+        order = drawn(photos, steps * self.plan.batch, rng).reshape(steps, -1)
         memory = max(1.0, AVERAGED_OVER * steps * self.plan.epochs)
         totals: dict[str, float] = defaultdict(float)
         side = self.plan.window if epoch < WHOLE_FROM * self.plan.epochs else None
@@ -53,15 +54,15 @@ class Learner:
         for step, rows in enumerate(order):
             self._set_rate((epoch + (step + 0.5) / steps) / self.plan.epochs)
             batch = batch_of([scene_of(photos[row]) for row in rows], side, rng)
-            images, xyxy, labels = (torch.from_numpy(each).to(self.device) for each in batch)
-            parts = losses(self.network(images), xyxy, labels, self.plan.stride)
+            images, xyxy, shares = (torch.from_numpy(each).to(self.device) for each in batch)
+            parts = losses(self.network(images), xyxy, shares, self.plan.stride)
             self.optimiser.zero_grad()
             torch.stack(list(parts.values())).sum().backward()
             if not torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0).isfinite():
                 raise RipelineError("training diverged; lower `learning_rate` in the recipe")
             self.optimiser.step()
             self.averaged.multi_avg_fn = get_ema_multi_avg_fn(
-                1 - 1 / min(memory, 1 + (epoch * steps + step) / 5)
+                1 - 1 / min(memory, 1 + (epoch * steps + step) / 2)
             )
             self.averaged.update_parameters(self.network)
             for name, value in parts.items():
@@ -98,3 +99,12 @@ class Learner:
         for weights, its_moments in self.optimiser.state.items():  # the fused step needs them laid out alike
             for name in ("exp_avg", "exp_avg_sq"):
                 its_moments[name] = torch.empty_like(weights).copy_(its_moments[name])
+
+
+def drawn(photos: Sequence[BoxedPhoto], count: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows of `photos`, shuffled. One whose rarest class is a quarter as common comes twice as often."""
+    counts = Counter(name for each in photos for name in each.names)
+    commonest = max(counts.values(), default=1)
+    rarest = np.array([min(map(counts.__getitem__, each.names), default=commonest) for each in photos])
+    edges = np.cumsum(rarest**-0.5)
+    return rng.permutation(np.searchsorted(edges, (np.arange(count) + rng.random()) * edges[-1] / count))

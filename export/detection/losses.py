@@ -13,34 +13,33 @@ PEAK = 0.15
 GOOD_OVERLAP = 0.7  # a cell whose box is this good should be certain of it
 
 
-def losses(cells: Cells, xyxy: Tensor, labels: Tensor, stride: int) -> dict[str, Tensor]:
-    """`xyxy` and `labels` have a row per picture, filled out with label -1."""
+def losses(cells: Cells, xyxy: Tensor, shares: Tensor, stride: int) -> dict[str, Tensor]:
+    """`xyxy` and `shares` have a row per picture, filled out with shares of 0."""
+    real = shares.any(dim=-1)
     middles = (xyxy[..., :2] + xyxy[..., 2:]) / 2
     # However small a fruit is, the cell nearest to it locates it.
     radii = ((xyxy[..., 2:] - xyxy[..., :2]) / 2).clamp(min=1.15 * stride)
     distances = ((cells.centres[:, None] - middles[:, None]) / radii[:, None]).square().sum(dim=-1)
-    distance, owner = distances.masked_fill(labels[:, None] < 0, torch.inf).min(dim=-1)
+    distance, owner = distances.masked_fill(~real[:, None], torch.inf).min(dim=-1)
 
     # Each fruit weighs the same, whatever its size, and its middle weighs most.
     weight = torch.exp(-2 * distance) * (distance < CLASSIFYING)
     weight = weight / torch.zeros_like(xyxy[..., 0]).scatter_add(1, owner, weight).gather(1, owner).clamp(
         1e-6
     )
-    fruit_count = (labels >= 0).sum().clamp(min=1)
+    fruit_count = real.sum().clamp(min=1)
 
     near, inside = distance < LOCATING, distance < CLASSIFYING
-    true_xyxy = xyxy.gather(1, owner[..., None].expand(-1, -1, 4))
+    true_xyxy, true_shares = (each.take_along_dim(owner[..., None], dim=1) for each in (xyxy, shares))
     box = distance_box_iou_loss(cells.xyxy[near], true_xyxy[near])
     wanted = torch.zeros_like(cells.presence)
     # Presence peaks at the middle of each fruit, so that the cell with the best view of it speaks for it.
     off_centre = distance - distances.amin(dim=1).gather(1, owner)
     wanted[near] = torch.exp(-off_centre[near] / PEAK) * ((1 - box.detach()) / GOOD_OVERLAP).clamp(0, 1)
     presence = binary_cross_entropy_with_logits(cells.presence, wanted, reduction="sum")
-    kind = cross_entropy(
-        cells.classes[inside], labels.gather(1, owner)[inside], reduction="none", label_smoothing=0.02
-    )
+    kind = cross_entropy(cells.classes[inside], true_shares[inside], reduction="none", label_smoothing=0.02)
     return {
         "box": 3 * (box * weight[near]).sum() / fruit_count,
-        "presence": 1.5 * presence / near.sum().clamp(min=len(labels)),
+        "presence": 1.5 * presence / near.sum().clamp(min=len(xyxy)),
         "class": 2 * (kind * weight[inside]).sum() / fruit_count,
     }

@@ -1,24 +1,18 @@
 """A one-stage, anchor-free detector: any timm backbone, a top-down neck, and a head at one stride."""
 
-import logging
 from pathlib import Path
 from typing import NamedTuple
 
-import timm
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.ops import Conv2dNormActivation
 
-from edge.errors import FileError, RipelineError, suggest
+from export.detection.backbone import backbone_for
+from export.detection.pooling import box_means
 from export.detection.recipe import COARSEST_STRIDE, Plan
-from export.features.weights import weights_file
 
 WIDTH = 64
-FROZEN_STRIDE = 4  # pretrained layers this fine see edges and colours; they cost most to train and gain least
-
-logging.getLogger("timm").setLevel(logging.ERROR)  # it warns that ImageNet's classifier goes unused
+GRADED_PART = 0.7  # of a box, each way; its corners show the ground and the neighbours
 
 
 class Cells(NamedTuple):
@@ -34,9 +28,12 @@ class Network(nn.Module):
     def __init__(self, plan: Plan, class_count: int, weights: Path | None = None) -> None:
         super().__init__()
         self.stride = plan.stride
-        self.backbone = _backbone(plan, weights)
+        self.backbone = backbone_for(plan, weights)
         channels = self.backbone.feature_info.channels()
         self.laterals = nn.ModuleList(Conv2dNormActivation(count, WIDTH, 1) for count in channels)
+        # A backbone that stops early cannot see the whole of a large fruit, so the neck goes on for it.
+        shallow = plan.deepest < COARSEST_STRIDE
+        self.wider_view = nn.Sequential(nn.AvgPool2d(2), _Mixer(), _Mixer()) if shallow else None
         self.tower = nn.Sequential(_Mixer(), _Mixer(), _Mixer())
         self.locate = nn.Conv2d(WIDTH, 5, 1)
         # Classes are read straight from every level, as the narrow neck would lose fine shades of ripeness.
@@ -51,20 +48,14 @@ class Network(nn.Module):
         colours = self.backbone.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(colours["mean"]).view(3, 1, 1))
         self.register_buffer("gain", 1 / 255 / torch.tensor(colours["std"]).view(3, 1, 1))
-        self.frozen = _fine_layers(self.backbone) if plan.pretrained else []
-        for layer in self.frozen:
-            layer.requires_grad_(False)
-
-    def train(self, mode: bool = True) -> "Network":
-        super().train(mode)
-        for layer in self.frozen:
-            layer.eval()
-        return self
 
     def forward(self, images: Tensor) -> Cells:
         """`images` is pictures x height x width x 3, uint8."""
         levels = self.backbone((images.permute(0, 3, 1, 2).float() - self.mean) * self.gain)
-        neck = self.tower(_top_down([layer(x) for layer, x in zip(self.laterals, levels, strict=True)]))
+        narrowed = [layer(x) for layer, x in zip(self.laterals, levels, strict=True)]
+        if self.wider_view:
+            narrowed.append(self.wider_view(narrowed[-1]))
+        neck = self.tower(_top_down(narrowed))
         votes = [layer(x) for layer, x in zip(self.classify, [*levels, neck], strict=True)]
         classes = (_top_down(votes[:-1]) + votes[-1]).flatten(2).transpose(1, 2)
 
@@ -88,7 +79,14 @@ class Deployed(nn.Module):
         cells = self.network(image[None])
         # Presence is taught to fall off around a fruit's middle, so a plain fruit peaks near 0.8, not 1.
         presence = (2.5 * cells.presence + 0.5).sigmoid()
-        return cells.xyxy[0], (presence[..., None] * cells.classes.softmax(dim=-1))[0]
+        xyxy, stride = cells.xyxy[0], self.network.stride
+        # Each cell saw one patch of skin, so a box is graded by all the cells in it.
+        middles = (xyxy[:, :2] + xyxy[:, 2:]) / 2
+        radii = (GRADED_PART * (xyxy[:, 2:] - middles)).clamp(min=stride / 2)
+        size_wh = cells.centres[-1] + stride / 2
+        graded = torch.cat([(middles - radii) / size_wh, (middles + radii) / size_wh], dim=1)
+        maps = cells.classes[0].T.reshape(-1, image.shape[0] // stride, image.shape[1] // stride)
+        return xyxy, presence[0, :, None] * box_means(maps, graded).softmax(dim=-1)
 
 
 class _Mixer(nn.Sequential):
@@ -109,60 +107,3 @@ def _top_down(levels: list[Tensor]) -> Tensor:
     for finer in reversed(levels[:-1]):
         merged = finer + nn.functional.interpolate(merged, scale_factor=2.0)
     return merged
-
-
-def _backbone(plan: Plan, weights: Path | None) -> nn.Module:
-    """The backbone, giving its feature maps from the head's stride down to the coarsest."""
-    architecture = plan.backbone.partition(".")[0]
-    if not timm.is_model(architecture):
-        raise RipelineError(
-            f'timm has no backbone "{architecture}"; {suggest(architecture, timm.list_models())}'
-        )
-    try:
-        strides = timm.create_model(plan.backbone, features_only=True).feature_info.reduction()
-        wanted = [strides.index(stride) for stride in (8, 16, COARSEST_STRIDE) if stride >= plan.stride]
-    except (RuntimeError, ValueError) as error:
-        raise RipelineError(
-            f'timm gives no feature maps at strides {plan.stride} to 32 for "{plan.backbone}"; '
-            "choose a convolutional backbone, such as mobilenetv3_small_100.lamb_in1k"
-        ) from error
-    options = {"features_only": True, "out_indices": [index - len(strides) for index in wanted]}
-    if not plan.pretrained:
-        return timm.create_model(plan.backbone, **options)
-
-    hub_name = timm.get_pretrained_cfg(plan.backbone).hf_hub_id or f"timm/{plan.backbone}"
-    try:
-        file = weights_file(hub_name, weights)
-    except RipelineError as error:
-        raise RipelineError(
-            f"the weights of {hub_name} could not be fetched from huggingface.co; connect once, or give "
-            "--weights FOLDER with its model.safetensors, or put `pretrained = false` in the recipe"
-        ) from error
-    wrong = FileError(file, f"these are not the weights of {hub_name}; download them again")
-    try:
-        stored = load_file(file).values()
-        backbone = timm.create_model(
-            plan.backbone, True, pretrained_cfg_overlay={"file": str(file)}, **options
-        )
-    except (OSError, RuntimeError, SafetensorError) as error:
-        raise wrong from error
-    # Some of timm's backbones skip names that they do not know, and would stay random without a word.
-    if not any(torch.equal(each.float(), next(backbone.parameters())) for each in stored):
-        raise wrong
-    return backbone
-
-
-def _fine_layers(backbone: nn.Module) -> list[nn.Module]:
-    """The layers that run before the feature map grows coarser than FROZEN_STRIDE."""
-    side, order = 2 * COARSEST_STRIDE, []
-    hooks = [
-        layer.register_forward_hook(lambda layer, _, output: order.append((layer, output.shape[-1])))
-        for layer in backbone.modules()
-        if isinstance(layer, nn.Conv2d | nn.BatchNorm2d)
-    ]
-    with torch.no_grad():
-        backbone.eval()(torch.zeros(1, 3, side, side))
-    for hook in hooks:
-        hook.remove()
-    last = max(index for index, (_, width) in enumerate(order) if width >= side // FROZEN_STRIDE)
-    return [layer for layer, _ in order[: last + 1]]

@@ -13,21 +13,24 @@ from export.annotations.boxed import BoxedPhoto
 
 FORMAT_VERSION = 1
 COARSEST_STRIDE = 32
-USUAL_SIZE, LARGEST_CHOSEN_SIZE = 416, 640
+USUAL_BACKBONE = "mobilenetv3_large_100.ra_in1k"
+USUAL_SIZE, LARGEST_CHOSEN_SIZE = 384, 640
 SMALL_BOX_PX = 16  # the size grows until nine boxes in ten are at least this wide
-USUAL_VIEWS = 12_000
+TRAINING_PIXELS = 1.4e9  # in all its windows: about twelve minutes on two cores
+FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
 
 
 class DetectorRecipe(Settings):
     format: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
     description: str = ""
     task: Literal["detect"] = "detect"
-    backbone: str = "mobilenetv3_small_100.lamb_in1k"
+    backbone: str = USUAL_BACKBONE
     pretrained: bool = True
+    deepest: Literal[16, 32] | None = None
     size: Annotated[int, Field(ge=64, le=1280, multiple_of=COARSEST_STRIDE)] | None = None
     stride: Literal[8, 16] | None = None
     epochs: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    batch: Annotated[int, Field(ge=2, le=1024)] = 16
+    batch: Annotated[int, Field(ge=2, le=1024)] = 8
     learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
     found: Annotated[float, Field(gt=0, lt=1)] = 0.4
     unsure: Annotated[float, Field(ge=0, le=1)] = 0.5
@@ -38,6 +41,7 @@ class DetectorRecipe(Settings):
 class Plan(DetectorRecipe):
     """A recipe with nothing left open."""
 
+    deepest: Literal[16, 32]
     size: int
     stride: Literal[8, 16]
     epochs: int
@@ -52,11 +56,14 @@ def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
     sides = np.concatenate([(each.xyxy[:, 2:] - each.xyxy[:, :2]) / max(each.size_wh) for each in photos])
     small, large = np.quantile(np.sqrt(sides.prod(axis=1)), 0.1), np.quantile(sides.max(axis=1), 0.95)
     size = recipe.size or _whole_cells(SMALL_BOX_PX / small, USUAL_SIZE, LARGEST_CHOSEN_SIZE)
+    window = _whole_cells(1.15 * large * size, max(64, size // 2), size)
+    affordable = TRAINING_PIXELS // (len(photos) * window**2)
     chosen = {
+        "deepest": recipe.deepest or (16 if recipe.backbone == USUAL_BACKBONE else COARSEST_STRIDE),
         "size": size,
         "stride": recipe.stride or (16 if small * size >= 1.5 * SMALL_BOX_PX else 8),
-        "epochs": recipe.epochs or int(np.clip(USUAL_VIEWS // len(photos), 10, 40)),
-        "window": _whole_cells(1.15 * large * size, max(64, size // 2), size),
+        "epochs": recipe.epochs or int(np.clip(affordable, FEWEST_EPOCHS, MOST_EPOCHS)),
+        "window": window,
     }
     return Plan(**{**recipe.model_dump(), **chosen})
 

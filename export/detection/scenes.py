@@ -1,6 +1,7 @@
 """Photos decoded once, at the network's scale. They wait on disk, so that memory stays flat."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,15 @@ from edge.progress import progress
 from edge.vision.crop import resize
 from edge.vision.photos import read_photo
 from export.annotations.boxed import BoxedPhoto
-from export.detection.windows import Scene
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A picture at the scale that the network sees."""
+
+    rgb: np.ndarray
+    xyxy: np.ndarray
+    shares: np.ndarray  # fruit x classes: all of one class, unless two fruit were blended
 
 
 class Scenes:
@@ -26,4 +35,5 @@ class Scenes:
 
     def of(self, boxed: BoxedPhoto) -> Scene:
         xyxy = boxed.xyxy * self._size / max(boxed.size_wh)
-        return Scene(np.load(self._files[boxed.photo]), xyxy, boxed.labels(self._classes))
+        shares = boxed.labels(self._classes)[:, None] == np.arange(len(self._classes))
+        return Scene(np.load(self._files[boxed.photo]), xyxy, shares.astype(np.float32))

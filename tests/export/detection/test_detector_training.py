@@ -66,16 +66,17 @@ def test_annotate_runs_a_round(piles, tmp_path, ripeline):
 
 
 @pytest.mark.parametrize(
-    "backbone", ["mobilenetv3_small_100", "darknet53", "cspdarknet53", "cs3darknet_focus_s"]
+    ("backbone", "deepest"),
+    [("mobilenetv3_large_100", 16), ("darknet53", 32), ("cspdarknet53", 32), ("cs3darknet_focus_s", 32)],
 )
-def test_the_default_and_darknet_backbones_export(backbone):
+def test_the_default_and_darknet_backbones_export(backbone, deepest):
     from edge.model.card import Card
     from edge.model.runtime import Runtime
     from export.detection.exporting import exported
     from export.detection.network import Network
     from export.detection.recipe import Plan
 
-    plan = Plan(backbone=backbone, pretrained=False, size=64, stride=8, epochs=1, window=64)
+    plan = Plan(backbone=backbone, deepest=deepest, pretrained=False, size=64, stride=8, epochs=1, window=64)
     card = Card(task="detect", classes=CLASSES, detect=plan.rule)
     content = exported(Network(plan, 3), card, [np.full((32, 64, 3), 99, np.uint8)])
     assert Runtime(content).run(image=np.zeros((96, 64, 3), np.uint8))["probabilities"].shape == (96, 3)
@@ -95,18 +96,45 @@ def test_mistakes_in_the_recipe_are_named(piles, tmp_path, refusal):
     )
 
 
-def test_only_the_backbones_own_weights_are_taken(tmp_path):
+def test_a_backbone_starts_as_its_own_weights_left_it_and_takes_no_others(tmp_path):
     import timm
+    import torch
     from safetensors.torch import save_file
 
     from edge.errors import FileError
-    from export.detection.network import Network
+    from export.detection.backbone import backbone_for
     from export.detection.recipe import Plan
 
-    plan = Plan(size=64, stride=16, epochs=1, window=64)
-    weights = timm.create_model(plan.backbone).state_dict()
+    plan = Plan(deepest=16, size=64, stride=16, epochs=1, window=64)
+    torch.manual_seed(0)
+    original, pictures = timm.create_model(plan.backbone), torch.randn(4, 3, 64, 64)
+    original(pictures + 1)  # moves the statistics of its normalisation, which training folds away
+    weights = original.eval().state_dict()
     save_file(weights, tmp_path / "model.safetensors")
-    assert Network(plan, 2, tmp_path).backbone.conv_stem.weight.equal(weights["conv_stem.weight"])
+    expected = original.forward_intermediates(pictures, indices=[-2], intermediates_only=True)
+    torch.testing.assert_close(backbone_for(plan, tmp_path).train()(pictures), expected, atol=1e-4, rtol=1e-3)
     save_file({f"other.{name}": values for name, values in weights.items()}, tmp_path / "model.safetensors")
     with pytest.raises(FileError, match="not the weights"):
-        Network(plan, 2, tmp_path)
+        backbone_for(plan, tmp_path)
+
+
+def test_a_box_is_graded_by_the_mean_of_its_cells():
+    import torch
+
+    from export.detection.pooling import box_means
+
+    maps = np.random.default_rng(0).normal(5, 3, (3, 4, 10)).astype(np.float32)
+    boxes = torch.tensor([[0.2, 0.25, 0.7, 0.75], [-1, -1, 0.1, 2], [0.05, 0, 0.2, 0.25]])
+    expected = [maps[:, 1:3, 2:7].mean((1, 2)), maps[:, :, 0].mean(1), maps[:, 0, :2] @ [1 / 3, 2 / 3]]
+    assert box_means(torch.from_numpy(maps), boxes).numpy() == pytest.approx(np.array(expected), abs=1e-4)
+
+
+def test_rare_classes_are_shown_oftener_and_bare_photos_too():
+    from export.annotations.boxed import BoxedPhoto, NamedBox
+    from export.detection.learner import drawn
+
+    names = [["common"]] * 15 + [["common", "rare"], []]
+    photos = [
+        BoxedPhoto(None, (9, 9), tuple(NamedBox(name, (0, 0, 5, 5)) for name in each)) for each in names
+    ]
+    assert np.bincount(drawn(photos, 20, np.random.default_rng(0))).tolist() == [1] * 15 + [4, 1]
