@@ -13,12 +13,11 @@ from edge.errors import RipelineError
 from export.annotations.boxed import BoxedPhoto
 from export.detection.losses import losses
 from export.detection.network import Deployed, Network
-from export.detection.recipe import Plan
+from export.detection.recipe import WHOLE_FROM, Plan
 from export.detection.scenes import Scene
 from export.detection.windows import batch_of
 
 BACKBONE_RATE = 0.2  # of the head's learning rate, when the backbone is pretrained
-WHOLE_FROM = 0.8  # the last epochs see whole photos, since windows cut through most fruit
 WARM_UP = 0.04
 AVERAGED_OVER = 0.2  # the share of training that the running average of the weights looks back on
 

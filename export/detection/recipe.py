@@ -16,7 +16,8 @@ COARSEST_STRIDE = 32
 USUAL_BACKBONE = "mobilenetv3_large_100.ra_in1k"
 USUAL_SIZE, LARGEST_CHOSEN_SIZE = 384, 640
 SMALL_BOX_PX = 16  # the size grows until nine boxes in ten are at least this wide
-TRAINING_PIXELS = 1.4e9  # in all its windows: about twelve minutes on two cores
+WHOLE_FROM = 0.8  # the last epochs see whole photos, since windows cut through most fruit
+TRAINING_PIXELS = 1.6e9  # in all its views: about twelve minutes on two cores
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
 
 
@@ -57,7 +58,8 @@ def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
     small, large = np.quantile(np.sqrt(sides.prod(axis=1)), 0.1), np.quantile(sides.max(axis=1), 0.95)
     size = recipe.size or _whole_cells(SMALL_BOX_PX / small, USUAL_SIZE, LARGEST_CHOSEN_SIZE)
     window = _whole_cells(1.15 * large * size, max(64, size // 2), size)
-    affordable = TRAINING_PIXELS // (len(photos) * window**2)
+    whole = sum(size * _whole_cells(size * min(each.size_wh) / max(each.size_wh), 0, size) for each in photos)
+    affordable = TRAINING_PIXELS // (WHOLE_FROM * len(photos) * window**2 + (1 - WHOLE_FROM) * whole)
     chosen = {
         "deepest": recipe.deepest or (16 if recipe.backbone == USUAL_BACKBONE else COARSEST_STRIDE),
         "size": size,

@@ -30,6 +30,14 @@ def test_small_fruit_gets_a_finer_network(side, size, stride):
     assert (plan.size, plan.stride) == (size, stride)
 
 
+@pytest.mark.parametrize(
+    ("count", "side", "epochs"), [(20, 1200, 100), (500, 1200, 62), (500, 40, 22), (9000, 1200, 10)]
+)
+def test_more_or_larger_views_get_fewer_epochs(count, side, epochs):
+    photo = BoxedPhoto(Path("a.jpg"), (4000, 3000), (NamedBox("a", (0, 0, side, side)),))
+    assert plan_for(DetectorRecipe(), [photo] * count).epochs == epochs
+
+
 def test_no_clip_is_on_both_sides_and_no_machine_label_is_scored():
     photos = [
         BoxedPhoto(
