@@ -17,9 +17,7 @@ from edge.errors import FileError, RipelineError, suggest
 from export.detection.recipe import COARSEST_STRIDE, USUAL_BACKBONE, Plan
 from export.features.weights import weights_file
 
-FROZEN_STRIDE = (
-    8  # pretrained layers this fine see colour and texture; they cost most to train and gain least
-)
+FROZEN_STRIDE = 8  # layers this fine see colour and texture; they cost most to tune, and gain least
 
 logging.getLogger("timm").setLevel(logging.ERROR)  # it warns that ImageNet's classifier goes unused
 

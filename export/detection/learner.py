@@ -17,7 +17,9 @@ from export.detection.recipe import WHOLE_FROM, Plan
 from export.detection.scenes import Scene
 from export.detection.windows import batch_of
 
-BACKBONE_RATE = 0.2  # of the head's learning rate, when the backbone is pretrained
+# A pretrained backbone's share of the learning rate, by its deepest stride. With their normalisation
+# fixed, whole backbones blow up at the rate that suits a shortened one.
+BACKBONE_RATES = {16: 0.2, 32: 0.07}
 WARM_UP = 0.04
 AVERAGED_OVER = 0.2  # the share of training that the running average of the weights looks back on
 
@@ -33,7 +35,10 @@ class Learner:
             if values.requires_grad:
                 groups[plan.pretrained and name.startswith("backbone")].append(values)
         self.optimiser = torch.optim.AdamW(
-            [{"params": groups[True], "share": BACKBONE_RATE}, {"params": groups[False], "share": 1.0}],
+            [
+                {"params": groups[True], "share": BACKBONE_RATES[plan.deepest]},
+                {"params": groups[False], "share": 1.0},
+            ],
             weight_decay=0.05,
             fused=True,
         )
