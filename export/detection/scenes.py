@@ -21,6 +21,14 @@ class Scene:
     xyxy: np.ndarray
     shares: np.ndarray  # fruit x classes: all of one class, unless two fruit were blended
 
+    @property
+    def middles(self) -> np.ndarray:
+        return (self.xyxy[:, :2] + self.xyxy[:, 2:]) / 2
+
+    @property
+    def radii(self) -> np.ndarray:
+        return (self.xyxy[:, 2:] - self.xyxy[:, :2]) / 2
+
 
 class Scenes:
     def __init__(self, photos: Sequence[BoxedPhoto], classes: Sequence[str], size: int, folder: Path) -> None:

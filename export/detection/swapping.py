@@ -19,7 +19,7 @@ _SOFT_OVAL = (7 * (1.05 - np.hypot(*np.mgrid[-1:1:32j, -1:1:32j]))).clip(0, 1).a
 
 def with_fruit_swapped(scenes: Sequence[Scene], rng: np.random.Generator) -> list[Scene]:
     """Some fruit give way to others of their size and shape, rare classes oftenest."""
-    places = [(number, index) for number, scene in enumerate(scenes) for index in _movable(scene.xyxy)]
+    places = [(number, index) for number, scene in enumerate(scenes) for index in _movable(scene)]
     if not places:
         return list(scenes)
     donors = [_pixels(scenes[number], index) for number, index in places]
@@ -41,11 +41,11 @@ def with_fruit_swapped(scenes: Sequence[Scene], rng: np.random.Generator) -> lis
     return swapped
 
 
-def _movable(xyxy: np.ndarray) -> np.ndarray:
+def _movable(scene: Scene) -> np.ndarray:
     """A box with another fruit's middle in it would hide that fruit here, or carry it off unlabelled."""
-    middles = (xyxy[:, :2] + xyxy[:, 2:]) / 2
+    middles, xyxy = scene.middles, scene.xyxy
     holds = ((middles > xyxy[:, None, :2]) & (middles < xyxy[:, None, 2:])).all(axis=2)
-    return np.flatnonzero((holds.sum(axis=1) == 1) & (xyxy[:, 2:] - xyxy[:, :2] >= 3).all(axis=1))
+    return np.flatnonzero((holds.sum(axis=1) == 1) & (2 * scene.radii >= 3).all(axis=1))
 
 
 def _pixels(scene: Scene, index: int) -> np.ndarray:

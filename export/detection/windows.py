@@ -45,7 +45,7 @@ def window_on(scene: Scene, side: int, rng: np.random.Generator) -> Scene:
     size = np.array(scene.rgb.shape[1::-1])
     focus = rng.uniform(0, size)
     if len(scene.xyxy) and rng.random() < AROUND_FRUIT:
-        focus = rng.choice(scene.xyxy).reshape(2, 2).mean(axis=0) + rng.uniform(-0.3, 0.3, 2) * side
+        focus = rng.choice(scene.middles) + rng.uniform(-0.3, 0.3, 2) * side
     margin = np.minimum(0.42 * side / scale, size / 2)  # keeps most of the window on the photo
     return _view(scene, linear, focus.clip(margin, size - margin), np.array([side, side]), rng)
 
@@ -71,8 +71,7 @@ def _view(
     rgb = cv2.warpAffine(_relit(scene.rgb, rng), matrix, size_wh.tolist(), borderValue=(PADDING_GREY,) * 3)
 
     # Fruit is round: turning the ellipse inside a box keeps it tight, and turning its corners would not.
-    middles, radii = (scene.xyxy[:, :2] + scene.xyxy[:, 2:]) / 2, (scene.xyxy[:, 2:] - scene.xyxy[:, :2]) / 2
-    middles, radii = middles @ linear.T + shift, np.sqrt(radii**2 @ (linear**2).T)
+    middles, radii = scene.middles @ linear.T + shift, np.sqrt(scene.radii**2 @ (linear**2).T)
     xyxy = np.hstack([middles - radii, middles + radii]).clip(0, np.tile(size_wh, 2))
     visible = (xyxy[:, 2:] - xyxy[:, :2]).prod(axis=1) >= LEAST_VISIBLE * 4 * radii.prod(axis=1)
     return Scene(_refocused(rgb, rng), xyxy[visible], scene.shares[visible])
