@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from export.annotations.boxed import BoxedPhoto, NamedBox
+from export.detection import windows
 from export.detection.holdout import choose_held_out, divide, scene_groups
 from export.detection.recipe import DetectorRecipe, plan_for
 from export.detection.scenes import Scene
@@ -12,7 +13,9 @@ from export.detection.swapping import with_fruit_swapped
 from export.detection.windows import batch_of, window_on
 
 
-def test_boxes_follow_their_fruit_and_only_the_lamp_moves_its_hue():
+@pytest.mark.parametrize(("tint", "drift"), [(1e-9, 1), (windows.LAMP_TINT, 4)])
+def test_boxes_follow_their_fruit_and_only_the_lamp_moves_its_hue(tint, drift, monkeypatch):
+    monkeypatch.setattr(windows, "LAMP_TINT", tint)
     rgb = np.full((200, 300, 3), 100, np.uint8)
     cv2.ellipse(rgb, (150, 100), (30, 14), 0, 0, 360, (160, 90, 40), -1)
     scene, rng = Scene(rgb, np.array([[120, 86, 181, 115.0]]), np.ones((1, 1))), np.random.default_rng(0)
@@ -20,7 +23,7 @@ def test_boxes_follow_their_fruit_and_only_the_lamp_moves_its_hue():
         hue, saturation, _ = cv2.split(cv2.cvtColor(window.rgb, cv2.COLOR_RGB2HSV))
         left, top, width, height = cv2.boundingRect((saturation > 90).astype(np.uint8))
         assert window.xyxy[0] == pytest.approx([left, top, left + width, top + height], abs=2)
-        assert np.median(hue[saturation > 90]) == pytest.approx(12.5, abs=4)
+        assert np.median(hue[saturation > 90]) == pytest.approx(12.5, abs=drift)
 
 
 @pytest.mark.parametrize(("side", "size", "stride"), [(1200, 384, 16), (200, 384, 8), (40, 640, 8)])
