@@ -13,10 +13,12 @@ from edge.vision.photos import read_photo
 from export.datasets.dataset import Layout
 from export.datasets.folds import FOLDS, assign_folds
 from export.datasets.reading import read_training_data
-from export.evaluation import evaluate
+from export.jobs.saving import write_model
+from export.jobs.train import train
+from export.training.evaluation import evaluate
 from export.training.fitting import fit
+from export.training.measured import Measured, measure
 from export.training.tasks import task_of
-from export.training.train import Measured, measure, train, write_model
 
 RECIPES = ("default", "handcrafted", "palm-bglam", "gooseberry-colour", "apple-hog", "citrus-leaf")
 SETS = {

@@ -14,10 +14,11 @@ from pathlib import Path
 from export.annotations.reading import Annotations
 from export.annotations.voc import voc_files
 from export.annotations.writing import write_boxes
-from export.detection.fitting import fit_detector
-from export.detection.rounds import annotate, print_outcome
-from export.detection.workspace import key_of
+from export.finders.fitting import fit_detector
+from export.labelling.rounds import annotate
+from export.labelling.workspace import key_of
 from export.recipe import recipe_path
+from export.reports.rounds import print_outcome
 
 
 def main() -> None:

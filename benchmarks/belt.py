@@ -15,15 +15,15 @@ import click
 import numpy as np
 from belt_trial import Trial, judge, pin_log_of, read_truth, run_for_real, workshop
 
+from edge.hardware.clock import SteppedClock
 from edge.model.grader import Grader
 from edge.records.database import connect
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import DrawnFruit, PhotographedFruit, draw_photos
 from edge.simulation.scoring import pulses_due
 from edge.simulation.station import run_stepped, station_text
-from edge.simulation.stepped import SteppedClock
 from edge.station.config import read_station
-from export.training.train import train
+from export.jobs.train import train
 
 EXISTING = click.Path(exists=True, path_type=Path)
 SCRATCH = tempfile.TemporaryDirectory()

@@ -24,7 +24,7 @@ from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import draw_photos
 from edge.simulation.station import station_text
 from edge.station.config import Station, read_station
-from export.training.train import train
+from export.jobs.train import train
 
 # The station, with a signal that raises an exception wherever it happens to be.
 STATION = """

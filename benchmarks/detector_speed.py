@@ -24,8 +24,8 @@ from ultralytics import YOLO
 from ultralytics.nn.tasks import yaml_model_load
 
 from edge import Grader
-from edge.model.boxes import DetectRule, letterbox
 from edge.model.runtime import Runtime
+from edge.vision.boxes import DetectRule, letterbox
 from edge.vision.photos import list_photos, read_photo
 
 PHOTOS, ROUNDS, PEER_PX = 30, 3, 416

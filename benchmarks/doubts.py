@@ -15,7 +15,7 @@ import numpy as np
 from edge import Grader, read_photo
 from edge.parallel import in_parallel
 from edge.vision.photos import list_photos
-from export.training.train import train
+from export.jobs.train import train
 
 SETS = ("palm-bunches", "apples", "shop-apples", "leaves")
 ALIKE = {"apples", "shop-apples"}  # not plainly different from each other

@@ -11,7 +11,7 @@ from pathlib import Path
 import onnx
 
 from edge import Grader
-from edge.model.timing import milliseconds
+from edge.grading.timing import milliseconds
 from edge.vision.photos import list_photos
 from export.graphs.model_file import sealed
 from export.training.cutting import crop_of

@@ -33,9 +33,9 @@ from sklearn.svm import SVC
 from edge import Grader
 from edge.vision.crop import Crop, CropRule
 from edge.vision.photos import read_photo
+from export.jobs.train import train
 from export.recipe import read_recipe
 from export.training.cutting import crop_of
-from export.training.train import train
 from tests.export.features.oracles import ORACLES, grey_of
 
 PHOTOS, ROUNDS, THUMBNAIL = 30, 5, 128

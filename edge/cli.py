@@ -10,7 +10,7 @@ import click
 
 from edge.errors import RipelineError
 
-_DETECT_LIBRARIES = ("torch", "torchvision", "timm")
+_DETECT_LIBRARIES = ("torch", "torchvision", "timm", "transformers")
 
 
 @cache

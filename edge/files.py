@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from edge.errors import FileError
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries models/ inside this package; a checkout has it alongside.
 SHIPPED_MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
@@ -20,3 +22,12 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_output(path: Path, suffix: str = ".onnx") -> None:
+    """Before any long work."""
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise FileError(path, f"this must be a file whose name ends in {suffix}; give one that does")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise FileError(path, f"nothing can be written in {folder}; give another place")

@@ -1,13 +1,17 @@
-"""The two values that travel from camera to gate: a frame in, a fruit out."""
+"""The values that travel from camera to gate: a frame in, a graded fruit out."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from edge.measures import DIAMETER, RIPENESS, VALUE
 
 if TYPE_CHECKING:
     import numpy as np
 
 Status = Literal["ok", "unsure", "unknown"]
 DOUBTS: tuple[Status, ...] = ("unsure", "unknown")
+PICTURE_MARGIN = 0.2  # around a fruit in its saved picture, so that training finds it again
 
 
 class Box(NamedTuple):
@@ -29,6 +33,15 @@ class Box(NamedTuple):
     def moved(self, x: int, y: int) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
+    def around(self, share: float, within: tuple[int, ...]) -> "Box":
+        """With a margin of `share` of its longer side, as far as a picture of the shape `within` goes."""
+        margin = round(share * max(self.width, self.height))
+        left, top = max(self.left - margin, 0), max(self.top - margin, 0)
+        return Box(left, top, min(self.right + margin, within[1]), min(self.bottom + margin, within[0]))
+
+    def of(self, picture: "np.ndarray") -> "np.ndarray":
+        return picture[self.top : self.bottom, self.left : self.right]
+
     def scaled(self, x: float, y: float) -> "Box":
         return Box(round(self.left * x), round(self.top * y), round(self.right * x), round(self.bottom * y))
 
@@ -49,10 +62,45 @@ class Fruit:
     box: Box
     probabilities: dict[str, float]
     advice: str | None = None  # what to change, when the picture itself rules out a confident grade
-    ripeness: float | None = None  # ordered classes: 0 at the first, 1 at the last
-    value: float | None = None  # a numeric target, such as oil content
-    diameter_mm: float | None = None
+    measures: Mapping[str, float] = field(default_factory=dict)  # by the names in `edge.measures`
     similar: list[dict[str, Any]] | None = None  # the nearest training photos, when they were asked for
 
+    @property
+    def grade(self) -> str:
+        """Its class if that can be trusted, and else the reason why not."""
+        return self.label if self.status == "ok" else self.status
+
+    @property
+    def ripeness(self) -> float | None:
+        return self.measures.get(RIPENESS)
+
+    @property
+    def value(self) -> float | None:
+        return self.measures.get(VALUE)
+
+    @property
+    def diameter_mm(self) -> float | None:
+        return self.measures.get(DIAMETER)
+
+    def measured(self, name: str, amount: float) -> "Fruit":
+        return replace(self, measures={**self.measures, name: amount})
+
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        fields = asdict(self)
+        fields |= fields.pop("measures")
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class GradedFruit:
+    """One fruit as a station met it. Its record and every listener get this same value."""
+
+    fruit: Fruit
+    picture: "np.ndarray | None" = None  # RGB, cut from its best view
+    views: int = 1  # 0: there was no time to look at it
+    lane: int | None = None
+    touching: bool = False  # so close to another that no gate can part them
+    gate: int | None = None  # the pin of the gate that takes it
+    sensors: Mapping[str, float] | None = None
+    shot: int | None = None  # in the hand: the id of the first fruit of the same press
+    calibrated: bool = False  # whether its colours were corrected against a grey card

@@ -18,7 +18,7 @@ from edge.simulation.drawing import draw_photos
 from edge.simulation.station import station_text
 from edge.station.config import read_station
 from edge.station.run import run_station
-from export.training.train import train
+from export.jobs.train import train
 
 FRUIT = 24
 _MARK = "# Written by `ripeline demo`, which overwrites this folder's files.\n"

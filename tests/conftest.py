@@ -34,7 +34,7 @@ def photos(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(photos, tmp_path_factory):
     """A `handcrafted` model of the drawn fruit."""
-    from export.training.train import train
+    from export.jobs.train import train
 
     path = tmp_path_factory.mktemp("model") / "model.onnx"
     train(photos, path, "handcrafted")

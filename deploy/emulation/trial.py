@@ -19,7 +19,7 @@ from deploy.bundle.build import build_bundle
 from deploy.bundle.file import Bundle
 from deploy.emulation.guest import emulated_machine
 from edge.errors import FileError
-from edge.model.batch import grade_files
+from edge.grading.files import grade_files
 from edge.model.grader import Grader
 from edge.progress import console, progress
 

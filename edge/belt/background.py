@@ -13,6 +13,7 @@ BLACK, DIM = 10, 48  # of 255
 LEAST_LIGHT, MOST_LIGHT = 0.3, 2.5  # relative to the frame before
 MOST_COVERED = 0.85
 RELEARN_AFTER_S = 1.0
+MOSTLY = 0.7  # of a row, in one colour
 
 NO_LIGHT = "The picture has gone dark; check the light and the lens"
 NO_BELT = "The belt cannot be seen; clear the camera's view, and check that it has not moved"
@@ -30,13 +31,27 @@ def unlike_belt(rgb: np.ndarray, belt: np.ndarray) -> np.ndarray:
     return cv2.transform(cv2.absdiff(rgb, lit), _HALF_SUM)
 
 
+def is_dark(small: np.ndarray, gain: float) -> bool:
+    """`gain` is the light as a share of what it was."""
+    return bool(small.max() < (DIM if gain < LEAST_LIGHT else BLACK))
+
+
+def learning_share(elapsed_s: float, pictures_moved: float) -> float:
+    """A resting belt is hardly learnt: its weave is what shows that it rests, and would leave a print."""
+    return min(elapsed_s / LEARNING_S, elapsed_s / 30 + 2 * pictures_moved, 0.2)
+
+
 class Background:
     """For each thumbnail call `compare`, and then `learn`, unless there is a `fault`."""
 
-    def __init__(self, layout: Layout, small: np.ndarray, may_be_covered: bool) -> None:
-        self._layout, self._may_be_covered = layout, may_be_covered
+    def __init__(self, layout: Layout, small: np.ndarray) -> None:
+        self._layout = layout
         self.fault: str | None = None
         self.start_from(small)
+
+    @property
+    def rgb(self) -> np.ndarray:
+        return self.backdrop.rgb
 
     def start_from(self, small: np.ndarray) -> None:
         """Forget all that was learnt."""
@@ -52,7 +67,7 @@ class Background:
     def compare(self, small: np.ndarray, seconds: float) -> None:
         """Sets `backdrop` to the bare belt in this frame's light, and `foreground` to what lies on it."""
         gain = self._gain(small)
-        if small.max() < (DIM if gain.max() < LEAST_LIGHT else BLACK):
+        if is_dark(small, gain.max()):
             self.fault = NO_LIGHT
             return
         if gain.min() > MOST_LIGHT:  # it was learnt before the light came on
@@ -66,7 +81,7 @@ class Background:
         self.backdrop = Backdrop(belt, min(noise, MOST_NOISE), unlike_belt)
         self.foreground = self.backdrop.foreground(unlike)
 
-        if self._may_be_covered or cv2.countNonZero(self.foreground) < MOST_COVERED * unlike.size:
+        if cv2.countNonZero(self.foreground) < MOST_COVERED * unlike.size:
             self.fault, self._mean, self._seen_at = None, lit, seconds
         elif self._seen_at is not None and seconds - self._seen_at < RELEARN_AFTER_S:
             self.fault = NO_BELT
@@ -75,8 +90,7 @@ class Background:
 
     def learn(self, small: np.ndarray, elapsed_s: float, moved_mm: float) -> None:
         self._bare = 1 - cv2.dilate(self.foreground, _RIM)
-        # A resting belt is hardly learnt: its weave is what shows that it rests, and would leave a print.
-        share = min(elapsed_s / LEARNING_S, elapsed_s / 30 + 2 * moved_mm / self._layout.length_mm, 0.2)
+        share = learning_share(elapsed_s, moved_mm / self._layout.length_mm)
         cv2.accumulateWeighted(small, self._mean, share, self._bare)
         self._lowest, self._highest = cv2.min(self._lowest, small), cv2.max(self._highest, small)
         self._unreviewed_mm += moved_mm
@@ -102,12 +116,17 @@ def _without_fruit(rgb: np.ndarray) -> np.ndarray:
     """A guess from one frame. A belt that runs right looks the same all along a row, and fruit do not."""
     pixels = rgb.astype(np.int16)
     everywhere = pixels[::12, ::12].reshape(-1, 3)
-    colours = []
-    for row in pixels:
+    colours, shares = np.empty((len(rgb), 3), np.int16), np.empty(len(rgb))
+    for y, row in enumerate(pixels):
         candidates = row[::8]
-        support = _share_alike(candidates, row) + 0.5 * _share_alike(candidates, everywhere)
-        colours.append(candidates[support.argmax()])
-    plain = np.repeat(np.array(colours, np.uint8)[:, None], rgb.shape[1], axis=1)
+        in_row = _share_alike(candidates, row)
+        best = (in_row + 0.5 * _share_alike(candidates, everywhere)).argmax()
+        colours[y], shares[y] = candidates[best], in_row[best]
+    # Along an unbroken line of fruit no belt shows at all, so it is taken to be as it is beside the line.
+    if len(bare_rows := np.flatnonzero(shares >= MOSTLY)):
+        for y in np.flatnonzero(_share_alike(colours, colours[bare_rows]) == 0):
+            colours[y] = colours[bare_rows[np.abs(bare_rows - y).argmin()]]
+    plain = np.repeat(colours.astype(np.uint8)[:, None], rgb.shape[1], axis=1)
 
     fruit = Backdrop(plain, 1.5 * FIRST_NOISE).foreground(unlike_belt(rgb, plain))
     columns = np.arange(rgb.shape[1])

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from edge.belt.layout import Layout
 from edge.belt.routing import choose_gate
 from edge.belt.tracker import Sighting, Track, Tracker
-from edge.fruit import Fruit
+from edge.fruit import Fruit, GradedFruit
 from edge.hardware.settings import Gate
+from edge.measures import DIAMETER
 from edge.model.grader import Grader
-from edge.records.recorder import Entry
 
 NO_TIME = "there was no time to look at it: slow the belt, or use a lighter model"
-TOUCHING = "it touches a fruit that goes elsewhere: space the fruit out, or shorten the pulse"
+TOUCHING = "its gate would also take a fruit that goes elsewhere: space the fruit out, or shorten the pulse"
 
 
 @dataclass(frozen=True)
 class Sorted:
-    entry: Entry
+    graded: GradedFruit
     gate: Gate | None
     middle_mm: float  # the odometer reads this plus the gate's distance as the fruit reaches the gate
 
@@ -39,64 +39,72 @@ class Handover:
         return min([(self.layout.length_mm - track.last.length_mm) / 2, *gates])
 
     def send(self, tracks: Sequence[Track], mm_s: float) -> list[Sorted]:
-        """Close these tracks, and with each any that no gate could part from it."""
-        done = []
-        for track in sorted(tracks, key=lambda track: track.last.middle_mm):
-            if not track.done:
-                bunch = [self._close(each) for each in self._bunch(track, mm_s)]
-                done += bunch if len(bunch) == 1 else self._together(bunch)
-        return done
+        return [self._close(track, mm_s) for track in sorted(tracks, key=lambda track: track.last.middle_mm)]
 
     def miss(self, track: Track, why: str) -> Sorted:
-        track.done, sighting = True, track.last
-        box = self.layout.in_frame(sighting.box)
-        fruit = Fruit("", 0.0, "unsure", box, {}, why, diameter_mm=track.diameter_mm)
-        return Sorted(
-            Entry(fruit, views=0, lane=self.layout.lane(sighting.across_mm)), None, sighting.middle_mm
+        track.done, track.fruit, sighting = True, None, track.last
+        fruit = Fruit(
+            "", 0.0, "unsure", self.layout.in_frame(sighting.box), {}, why, {DIAMETER: track.diameter_mm}
+        )
+        return Sorted(GradedFruit(fruit, views=0, lane=self._lane(track)), None, sighting.middle_mm)
+
+    def _close(self, track: Track, mm_s: float) -> Sorted:
+        course, track.final = self.tracker.close(track), True
+        if (fruit := self._graded(track)) is None:
+            return self.miss(track, NO_TIME)
+        gate = self._gate(track, fruit)
+        neighbours = [other for other in self.tracker.tracks if self._are_neighbours(track, other, mm_s)]
+        for other in neighbours:
+            other.final = other.fruit is not None
+        if crowded := not all(self._agree(track, other, mm_s) for other in neighbours):
+            fruit = replace(fruit, status="unsure", advice=TOUCHING)
+            gate = self._gate(track, fruit)
+        touching = crowded or any(self._touch(track.last, other.last) for other in neighbours)
+        graded = GradedFruit(
+            fruit, track.picture, len(track.views), self._lane(track), touching, gate.pin if gate else None
+        )
+        distance_mm = gate.distance_mm if gate else 0.0
+        return Sorted(graded, gate, course.travel_at(distance_mm) - distance_mm)
+
+    def _are_neighbours(self, track: Track, other: Track, mm_s: float) -> bool:
+        """Whether some gate could take both with one pulse."""
+        shared = (gate for gate in self._gates_for(track) if _reaches(gate, track.last, other.last, mm_s))
+        near = other is not track and any(gate.lane in (None, self._lane(other)) for gate in shared)
+        return near and (other.final or self.tracker.may_be_fruit(other))
+
+    def _agree(self, first: Track, second: Track, mm_s: float) -> bool:
+        """Whether neither's gate would take the other where it does not belong."""
+        a, b = (self._gate(track, self._graded(track)) for track in (first, second))
+        return all(
+            gate is None
+            or (theirs is not None and theirs.pin == gate.pin)
+            or gate.lane not in (None, self._lane(other))
+            or not _reaches(gate, first.last, second.last, mm_s)
+            for gate, other, theirs in ((a, second, b), (b, first, a))
         )
 
-    def _close(self, track: Track) -> Sorted:
-        course = self.tracker.close(track)
-        if track.fruit is None:
-            return self.miss(track, NO_TIME)
-        fruit = replace(track.fruit, diameter_mm=track.diameter_mm)
-        entry = Entry(fruit, track.picture, len(track.views), self.layout.lane(track.last.across_mm))
-        gate = self._gate(entry)
-        distance_mm = gate.distance_mm if gate else 0.0
-        return Sorted(entry, gate, course.travel_at(distance_mm) - distance_mm)
+    def _touch(self, a: Sighting, b: Sighting) -> bool:
+        apart_mm = math.hypot(a.middle_mm - b.middle_mm, a.across_mm - b.across_mm)
+        same_lane = self.layout.lane(a.across_mm) == self.layout.lane(b.across_mm)
+        return same_lane and apart_mm - (a.diameter_mm + b.diameter_mm) / 2 < self.tolerance_mm
 
-    def _together(self, bunch: list[Sorted]) -> list[Sorted]:
-        """One pulse would take them all, so unless they agree, none of them is sure of its gate."""
-        agreed = len({each.gate.pin if each.gate else None for each in bunch}) == 1
-        done = []
-        for each in bunch:
-            entry, gate = replace(each.entry, touching=True), each.gate
-            if not agreed and entry.views:
-                entry = replace(entry, fruit=replace(entry.fruit, status="unsure", advice=TOUCHING))
-                gate = self._gate(entry)
-            done.append(Sorted(entry, gate, each.middle_mm))
-        return done
+    def _graded(self, track: Track) -> Fruit | None:
+        return track.fruit and track.fruit.measured(DIAMETER, track.diameter_mm)
 
-    def _bunch(self, track: Track, mm_s: float) -> list[Track]:
-        pulse_mm = mm_s * max((gate.pulse_ms for gate in self._gates_for(track)), default=0) / 1000
-        others = [other for other in self.tracker.tracks if other is not track and not other.done]
-        bunch = [track]
-        for member in bunch:  # grows as it is read
-            near = [t for t in others if self._inseparable(member.last, t.last, pulse_mm)]
-            bunch += filter(self.tracker.is_fruit, near)
-            others = [other for other in others if other not in near]
-        return bunch
-
-    def _inseparable(self, a: Sighting, b: Sighting, pulse_mm: float) -> bool:
-        along, across = abs(a.middle_mm - b.middle_mm), a.across_mm - b.across_mm
-        if along >= max(pulse_mm, (a.length_mm + b.length_mm) / 4):
-            return False
-        gap_mm = math.hypot(along, across) - (a.diameter_mm + b.diameter_mm) / 2
-        return gap_mm < self.tolerance_mm and self.layout.lane(a.across_mm) == self.layout.lane(b.across_mm)
+    def _lane(self, track: Track) -> int:
+        return self.layout.lane(track.last.across_mm)
 
     def _gates_for(self, track: Track) -> list[Gate]:
-        lane = self.layout.lane(track.last.across_mm)
-        return [gate for gate in self.gates if gate.lane in (None, lane)]
+        return [gate for gate in self.gates if gate.lane in (None, self._lane(track))]
 
-    def _gate(self, entry: Entry) -> Gate | None:
-        return choose_gate(entry.fruit, entry.lane, self.gates, self.grader.thresholds.unsure)
+    def _gate(self, track: Track, fruit: Fruit | None) -> Gate | None:
+        return (
+            choose_gate(fruit, self._lane(track), self.gates, self.grader.thresholds.unsure)
+            if fruit
+            else None
+        )
+
+
+def _reaches(gate: Gate, a: Sighting, b: Sighting, mm_s: float) -> bool:
+    """A gate sweeps the whole width of its lane, however far apart two fruit lie across it."""
+    return abs(a.middle_mm - b.middle_mm) < max(mm_s * gate.pulse_ms / 1000, (a.length_mm + b.length_mm) / 4)

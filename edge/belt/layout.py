@@ -13,7 +13,6 @@ THUMBNAIL_PX = 160, 400  # along the belt, at least and at most
 SMALLEST_FRUIT_PX = 5  # in the thumbnail
 DEBRIS_MM = 10
 NARROWEST_PX = 16
-_QUARTER_TURNS = {"right": 0, "down": 1, "left": 2, "up": 3}
 
 
 class Layout:
@@ -21,7 +20,6 @@ class Layout:
 
     def __init__(self, belt: BeltSettings, frame_shape: tuple[int, ...]) -> None:
         self.frame_shape, self.mm_per_px, self._lanes = frame_shape, belt.mm_per_px, belt.lanes
-        self._turns = _QUARTER_TURNS[belt.direction]
         self._vertical = belt.direction in ("up", "down")
         self._forward = 1 if belt.direction in ("right", "down") else -1
 
@@ -48,11 +46,13 @@ class Layout:
         return resize(strip, *self._thumbnail_wh)
 
     def running_right(self, image: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(np.rot90(image, self._turns))
+        """With the belt's first edge at the top."""
+        return np.ascontiguousarray((image.swapaxes(0, 1) if self._vertical else image)[:, :: self._forward])
 
     def as_filmed(self, image: np.ndarray) -> np.ndarray:
         """Undoes `running_right`."""
-        return np.ascontiguousarray(np.rot90(image, -self._turns))
+        image = image[:, :: self._forward]
+        return np.ascontiguousarray(image.swapaxes(0, 1) if self._vertical else image)
 
     def in_frame(self, box: Box) -> Box:
         """From the strip's pixels to the frame's."""

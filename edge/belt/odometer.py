@@ -2,6 +2,7 @@
 
 import statistics
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 from edge.belt.motion import BLUR_PX, Pattern
@@ -11,6 +12,7 @@ SPEED_WINDOW_S = 0.08
 RESTING_MM_S = 3
 CREEPING_PX_S = 10  # any slower, and no key frame is old enough to show a move
 GOOD_MATCH = 0.22  # enough to try no newer frame
+BLIND_S, BLIND_FRAMES = 0.1, 3  # unseen for both, a braking belt may be a tolerance behind the guess
 # Matching against an older frame keeps small errors from adding up.
 KEY_FRAMES, KEY_EVERY_S, KEY_REACH = 5, 0.1, 0.3  # the last is a share of the picture's length
 
@@ -30,6 +32,8 @@ class Odometer:
         self._keys: deque[_Key] = deque()
         self._previous: list[_Key] = []
         self._speeds: deque[float] = deque(maxlen=15)  # since it was first seen to move
+        self._blind_frames = 0
+        self.at_speed = False  # whether it was last seen running, and has not been seen to brake
 
     def count(self, mm: float, seconds: float) -> None:
         """Take a measured distance, such as an encoder's."""
@@ -44,9 +48,13 @@ class Odometer:
     def coast(self, seconds: float) -> None:
         """With nothing to go by, the belt is taken to keep its speed."""
         # The last few speeds came from a sliver of fruit, or from a failing light.
-        mm_s = statistics.median(self._speeds) if self._speeds and self.reading.mm_s else self.reading.mm_s
+        running = self._speeds and (self.reading.mm_s or self.at_speed)
+        mm_s = statistics.median(self._speeds) if running else self.reading.mm_s
         self._recent = deque([(self.reading.seconds, self.mm)])
         self.count(self.mm + mm_s * (seconds - self.reading.seconds), seconds)
+        self._blind_frames, self.at_speed = self._blind_frames + 1, False
+        if self._blind_frames >= BLIND_FRAMES and seconds - self.seen_at > BLIND_S:
+            self.reading = replace(self.reading, sure=False)
 
     def start_afresh(self) -> None:
         """For when earlier pictures no longer say where the belt is."""
@@ -55,24 +63,33 @@ class Odometer:
         self._keys.clear()
         self._previous = []
 
-    def watch(self, pattern: Pattern, seconds: float, mm_per_px: float) -> None:
-        length_mm = pattern.length * mm_per_px
-        expected_mm = self.mm + self.reading.mm_s * (seconds - self.reading.seconds)
+    def watch(self, pattern: Pattern, seconds: float, mm_per_px: float, fruit_px: int | None = None) -> None:
+        """`fruit_px` is roughly how far the fruit have moved since the last frame."""
+        length_mm, elapsed_s = pattern.length * mm_per_px, seconds - self.reading.seconds
+        expected_mm = likeliest_mm = self.mm + self.reading.mm_s * elapsed_s
+        if fruit_px is not None and pattern.repeats:
+            likeliest_mm = self.mm + fruit_px * mm_per_px
         reach_mm = KEY_REACH * length_mm
         while len(self._keys) + len(self._previous) > 1 and abs(expected_mm - self._keys[0].mm) > reach_mm:
             self._keys.popleft()
 
-        if found := self._locate(pattern, expected_mm, mm_per_px):
+        if found := self._locate(pattern, likeliest_mm, mm_per_px):
             key, mm = found
             while self._keys and self._keys[0].seconds < key.seconds:  # these no longer match
                 self._keys.popleft()
             if abs(mm - expected_mm) > BLUR_PX * mm_per_px:  # the old speed was wrong: do not average it in
                 just_seen = self.seen_at == self.reading.seconds
                 self._recent = deque([(self.seen_at, self.mm) if just_seen else (key.seconds, key.mm)])
+            moved_mm = mm - self.mm
             self.count(mm, seconds)
-            self.seen_at = seconds
+            self.seen_at, self._blind_frames = seconds, 0
             if self._speeds or mm - key.mm >= BLUR_PX * mm_per_px:
                 self._speeds.append(self.reading.mm_s)
+            usual_mm = statistics.median(self._speeds or [0]) * elapsed_s
+            if usual_mm > CREEPING_PX_S * mm_per_px * elapsed_s:
+                self.at_speed = moved_mm > usual_mm / 2 or (self.at_speed and moved_mm < usual_mm / 12)
+            else:
+                self.at_speed = False
         else:
             self.coast(seconds)
 

@@ -4,22 +4,25 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from edge.belt.lookout import PICTURE_MARGIN, Lookout
+from edge.belt.lookout import Lookout
 from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Track
-from edge.fruit import Box, Frame
+from edge.fruit import PICTURE_MARGIN, Box, Frame
+from edge.vision.finder import Finder
 
 
-def photograph(frames: Iterable[Frame], belt: BeltSettings, views: int) -> Iterator[list[np.ndarray]]:
+def photograph(
+    frames: Iterable[Frame], belt: BeltSettings, views: int, taught: Finder | None = None
+) -> Iterator[list[np.ndarray]]:
     """Up to `views` pictures of each fruit as it rolls by. Those that touch another are left out."""
     lookout = None
     albums: dict[Track, list[np.ndarray]] = {}
     for frame in frames:
-        lookout = lookout or Lookout(belt, frame)
+        lookout = lookout or Lookout(belt, frame, taught)
         lookout.measure(frame)
-        if lookout.fault:
+        if lookout.fault or not lookout.fresh:
             continue
-        lookout.follow(sightings := lookout.against_belt())
+        sightings = lookout.sight()
         travel_mm, length_mm = lookout.odometer.mm, lookout.layout.length_mm
         for track in lookout.tracker.tracks:
             spaced = travel_mm - track.looked_at_mm >= (length_mm - track.last.length_mm) / (views + 0.5)
@@ -35,7 +38,7 @@ def photograph(frames: Iterable[Frame], belt: BeltSettings, views: int) -> Itera
 
 
 def _is_alone(fruit: Sighting, sightings: list[Sighting], lookout: Lookout) -> bool:
-    window = lookout.around(fruit.box, PICTURE_MARGIN / 2)
+    window = fruit.box.around(PICTURE_MARGIN / 2, lookout.strip.shape)
     return not any(_overlap(window, other.box) for other in sightings if other is not fruit)
 
 

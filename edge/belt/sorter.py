@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.belt.handover import Handover, Sorted
 from edge.belt.lookout import Lookout
-from edge.belt.routing import grade_of
+from edge.belt.plainness import Plainness
 from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Track
 from edge.belt.workload import Workload
@@ -15,12 +15,13 @@ from edge.fruit import Box, Frame, Fruit
 from edge.hardware.clock import Clock
 from edge.hardware.messages import Reading
 from edge.hardware.settings import Gate
+from edge.model.decision import View
 from edge.model.grader import Grader
 from edge.vision.finder import Find
 
-__all__ = ["Sorted", "Sorter"]
-
 NOTICE_S = 0.13  # for writing a fruit's record, before its gate is due
+LONGEST_UNSEARCHED_S = 0.25  # a belt whose links mislead the odometer may only seem to be at rest
+MOST_SURVEYED = 6
 WHOLE_PHOTO_MARGIN = 0.1  # of belt around the fruit, for a model that was trained without masks
 
 LOST_SIGHT = "the camera lost sight of the belt"
@@ -33,99 +34,138 @@ class Sorter:
     def __init__(self, grader: Grader, belt: BeltSettings, gates: Sequence[Gate], clock: Clock) -> None:
         self._grader, self._belt, self._gates = grader, belt, gates
         self._workload = Workload(clock)
-        self._detects = grader.card.task == "detect"
         self._started = False
         self._frame_s = 0.0  # the longest of the recent gaps between frames
-        self._detected_at_mm = self._overlong_at_mm = -math.inf
+        self._searched_at_mm = self._searched_at_s = self._overlong_at_mm = -math.inf
         self.reading = Reading(0.0, 0.0, belt.speed_mm_s)
         self.fault: str | None = None  # why nothing can be sorted just now, in words for the operator
 
     def measure(self, frame: Frame, encoder_mm: float | None = None) -> Reading:
         """`encoder_mm` is an encoder's total at the frame's exposure; without it, the picture is used."""
         if not self._started:
-            self._lookout = Lookout(self._belt, frame, may_be_covered=self._detects)
+            finder = self._grader.finder
+            self._lookout = Lookout(self._belt, frame, finder if finder.taught else None)
             self._layout, self._tracker = self._lookout.layout, self._lookout.tracker
             self._handover = Handover(
                 self._grader, self._layout, self._tracker, self._gates, self._belt.tolerance_mm
             )
+            self._plainness = Plainness(self._layout)
             self._started = True
         self._workload.begin_frame(frame.seconds, self._layout.length_mm / max(self.reading.mm_s, 1))
         self._lookout.measure(frame, encoder_mm)
-        self.reading, self.fault = self._lookout.odometer.reading, self._lookout.fault
+        self.reading = self._lookout.odometer.reading
+        if not self._lookout.finder.taught:
+            self._plainness.survey(
+                self._lookout.small, frame.seconds, self.reading.mm, self._rows_of_known_fruit
+            )
+        self.fault = self._plainness.fault or self._lookout.fault
         return self.reading
 
     def sort(self, frame: Frame) -> list[Sorted]:
         """The fruit that must now be sent on their way."""
-        missed = []
-        if self._lookout.lost_sight:
+        lookout, missed = self._lookout, []
+        if lookout.lost_sight:
             missed += [self._handover.miss(track, LOST_SIGHT) for track in self._undecided()]
         else:
-            self._frame_s = max(self._lookout.elapsed_s, 0.9 * self._frame_s)
-        if not self.fault:
-            sightings = self._detect() if self._detects else self._find_and_look()
-            missed += self._overlong(sightings)
+            self._frame_s = max(lookout.elapsed_s, 0.9 * self._frame_s)
+        if lookout.fresh and not lookout.fault and not self._plainness.patterned:
+            missed += self._overlong(self._search(frame.seconds))
         due = [track for track in self._tracker.tracks if not track.done and self._is_due(track)]
-        return missed + self._handover.send(list(filter(self._tracker.is_fruit, due)), self.reading.mm_s)
+        done = missed + self._handover.send(list(filter(self._tracker.is_fruit, due)), self.reading.mm_s)
+        return [] if self._plainness.fault else done  # they may be parts of the belt
 
     def finish(self) -> list[Sorted]:
         """The fruit still in view when the frames end."""
-        return self._handover.send(self._undecided(), self.reading.mm_s) if self._started else []
+        return (
+            self._handover.send(self._undecided(), self.reading.mm_s)
+            if self._started and not self._plainness.fault
+            else []
+        )
 
     def in_view(self) -> list[tuple[Box, Fruit | None]]:
         """Where each fruit is in the frame, and its grade so far."""
         visible = [] if self.fault else [track for track in self._tracker.tracks if track.visible]
         return [(self._layout.in_frame(track.last.box), track.fruit) for track in visible]
 
-    def _find_and_look(self) -> list[Sighting]:
-        self._lookout.follow(sightings := self._lookout.against_belt())
-        wanting, workload = filter(self._wants_a_view, self._tracker.tracks), self._workload
+    def _search(self, seconds: float) -> list[Sighting]:
+        """Find the fruit, and look at those that want it."""
+        lookout, workload = self._lookout, self._workload
+        if not lookout.finder.taught:
+            sightings = lookout.sight()
+        elif self._search_is_due(seconds):
+            self._searched_at_mm, self._searched_at_s = lookout.odometer.mm, seconds
+            with workload.looking():
+                sightings = lookout.sight()
+        else:
+            return []
+        wanting = filter(self._wants_a_view, self._tracker.tracks)
         for track in sorted(wanting, key=lambda track: (len(track.views), track.last.middle_mm)):
             if workload.allows_another_view(track.settled) if track.views else workload.allows_first_view():
                 with workload.looking():
                     self._look(track)
         return sightings
 
-    def _detect(self) -> list[Sighting]:
-        """A detector looks at the whole frame, so it runs only as often as views are wanted."""
-        travel_mm, workload = self._lookout.odometer.mm, self._workload
-        moved = (travel_mm - self._detected_at_mm) / self._layout.length_mm
-        for_more_views = moved >= 1 / (self._belt.views + 3) and workload.allows_another_view()
-        if not for_more_views and not (moved >= 1 / 4 and workload.allows_first_view()):
-            return []
-        with workload.looking():
-            sightings = self._lookout.detected(self._grader.detect(np.ascontiguousarray(self._lookout.strip)))
-        self._lookout.follow(sightings)
-        self._detected_at_mm = travel_mm
-        for track in self._tracker.tracks:
-            if track.visible and not track.done:
-                self._look(track)
-        return sightings
+    def _search_is_due(self, seconds: float) -> bool:
+        """A network looks at the whole frame, so it runs only as often as views are wanted."""
+        moved = (self._lookout.odometer.mm - self._searched_at_mm) / self._layout.length_mm
+        if moved >= 1 / 4 or seconds - self._searched_at_s >= LONGEST_UNSEARCHED_S:
+            return self._workload.allows_first_view()
+        return moved >= 1 / (self._belt.views + 3) and self._workload.allows_another_view()
 
     def _look(self, track: Track) -> None:
-        sighting, lookout, crop = track.last, self._lookout, self._grader.card.crop
-        view = sighting.view
-        if view is None:
-            find = lookout.outline(sighting)
-            track.diameters_mm.append(lookout.diameter_mm(find.area_px))
-            if crop and not crop.masked:
-                find = Find(lookout.around(find.box, WHOLE_PHOTO_MARGIN))
-            view = self._grader.look(lookout.strip, find)
+        sighting, lookout = track.last, self._lookout
+        find = lookout.finder.trace(lookout.strip, sighting.find)
+        view, box = self._view(find), self._layout.in_frame(sighting.box)
+        alone = self._grader.decide([view], box)
+        if not track.views and self._is_a_mark(find, alone):
+            if self._tracker.is_fruit(track):  # else it may be a glare, which does not ride with the belt
+                track.done = track.mark = True
+                self._plainness.note(self.reading.mm)
+            return
         if abs(sighting.past_mm) < abs(track.past_mm(track.looked_at_mm)):  # nearest the middle so far
             track.picture = lookout.picture(sighting.box)
         track.views.append(view)
+        track.diameters_mm.append(find.diameter_px * self._layout.mm_per_px)
         track.looked_at_mm = sighting.travel_mm
-        box = self._layout.in_frame(sighting.box)
-        if track.fruit and track.fruit.status != "unsure":
-            track.settled = grade_of(track.fruit) == grade_of(self._grader.decide([view], box))
+        track.settled = bool(track.fruit and track.fruit.grade == alone.grade != "unsure")
         track.fruit = self._grader.decide(track.views, box)
+
+    def _view(self, find: Find) -> View:
+        strip, crop = self._lookout.strip, self._grader.card.crop
+        if crop and not crop.masked:
+            find = Find(find.box.around(WHOLE_PHOTO_MARGIN, strip.shape))
+        return self._grader.look(strip, find)
+
+    def _is_a_mark(self, find: Find, fruit: Fruit) -> bool:
+        lookout = self._lookout
+        return (
+            not lookout.finder.taught
+            and fruit.status != "ok"
+            and self._plainness.is_soft(lookout.strip, find)
+        )
+
+    def _rows_of_known_fruit(self) -> np.ndarray:
+        """In the thumbnail. An even line of fruit repeats too, and only the model tells it from cups."""
+        lookout, covered = self._lookout, np.zeros(self._lookout.small.shape[:2], np.uint8)
+        finds = [
+            lookout.finder.trace(lookout.strip, find)
+            for find in lookout.finder.find(lookout.strip)[:MOST_SURVEYED]
+        ]
+        known = [
+            find for find in finds if self._grader.decide([self._view(find)], find.box).status != "unknown"
+        ]
+        scale = self._layout.mm_per_px / self._layout.mm_per_thumbnail_px
+        for find in known if 2 * len(known) >= len(finds) else ():
+            find.box.around(0.1, lookout.strip.shape).scaled(scale, scale).of(covered)[:] = 1
+        return self._layout.running_right(covered).max(axis=1) > 0
 
     def _wants_a_view(self, track: Track) -> bool:
         """A fruit's views are spread over the way that it has left, so that they show different sides."""
         to_take = self._belt.views - len(track.views)
-        if not track.visible or track.done or to_take <= 0:
+        if not track.visible or track.done or track.final or to_take <= 0:
             return False
         if not track.views:
-            return self._tracker.is_fruit(track)
+            return self._tracker.may_be_fruit(track)
         since_mm = track.last.travel_mm - track.looked_at_mm
         spacing_mm = max((since_mm + self._way_left_mm(track)) / (to_take + 0.5), 1)
         return since_mm >= spacing_mm and bool(track.usual([track.last]))

@@ -16,6 +16,7 @@ from edge.vision.finder import Find
 REACH = 0.6  # of a fruit's diameter: how far from its last place it may turn up
 LEAST_SEEN = 0.35  # of the frames that should have shown it; anything less was a flicker
 MOST_SLIP = 0.6  # what falls behind the belt by more than this is not riding on it
+LEAST_RIDE = 0.2  # of its diameter; until it has moved so far, it may be a glare or a flicker
 STEPS = 100  # places along the picture at which a track's course is noted
 
 
@@ -28,10 +29,12 @@ class Sighting:
     across_mm: float
     length_mm: float  # along the belt
     diameter_mm: float  # of a circle with its area
-    box: Box  # in the strip
-    find: Find  # as its finder gave it
-    view: View | None = None  # a detector grades as it finds
+    find: Find  # in the strip
     skew_mm: float = 0.0  # how far the centre of its area is ahead of the centre of its box
+
+    @property
+    def box(self) -> Box:
+        return self.find.box
 
     @property
     def middle_mm(self) -> float:
@@ -46,6 +49,8 @@ class Track:
     sightings: int = 1
     visible: bool = True
     done: bool = False  # sent on, and still followed so that it is not counted again
+    final: bool = False  # whether a neighbour's gate now counts on its grade
+    mark: bool = False  # a stain on the belt, and no fruit
     views: list[View] = field(default_factory=list)
     diameters_mm: list[float] = field(default_factory=list)  # traced at full size, with each view
     looked_at_mm: float = -math.inf
@@ -107,19 +112,26 @@ class Tracker:
                     track.course.append(track.last)
         self.tracks += [Track(sighting, [sighting]) for sighting in unclaimed.values()]
 
-    def is_fruit(self, track: Track) -> bool:
-        """Whether it was seen as often as a fruit would have been, moved as one, and is no scrap of one."""
-        first, last = track.course[0], track.last
-        reach_mm = (self._length_mm - last.length_mm) / 2
-        chances = bisect(self._frames_mm, last.middle_mm + reach_mm) - bisect(
-            self._frames_mm, last.middle_mm - reach_mm
-        )
-        if len(track.course) < LEAST_SEEN * chances or track.sightings < min(2, chances):
+    def may_be_fruit(self, track: Track) -> bool:
+        """Whether it was seen as often as a fruit would have been, kept up with the belt, and is no scrap."""
+        first, last, chances = track.course[0], track.last, self._chances(track)
+        if track.mark or len(track.course) < LEAST_SEEN * chances or track.sightings < min(2, chances):
             return False
         lost_mm = last.middle_mm - first.middle_mm
-        rides = lost_mm <= MOST_SLIP * (last.travel_mm - first.travel_mm) + 0.1 * last.diameter_mm
+        keeps_up = lost_mm <= MOST_SLIP * (last.travel_mm - first.travel_mm) + 0.1 * last.diameter_mm
         larger = (other.last for other in self.tracks if REACH * other.last.diameter_mm > last.diameter_mm)
-        return rides and not any(_lies_on(last, other) for other in larger)
+        return keeps_up and not any(_lies_on(last, other) for other in larger)
+
+    def is_fruit(self, track: Track) -> bool:
+        """It must also have been seen to ride, unless the belt took it out of view before it could be."""
+        last = track.last
+        rode = last.past_mm - track.course[0].past_mm >= LEAST_RIDE * last.diameter_mm
+        carried_off = self._travel_mm > last.travel_mm and track.past_mm(self._travel_mm) > self._reach_mm(
+            track
+        )
+        return (rode or (carried_off and len(track.course) >= self._chances(track))) and self.may_be_fruit(
+            track
+        )
 
     def close(self, track: Track) -> Course:
         """Its own slip is believed as far as it stands out from its noise; the rest is the usual slip."""
@@ -137,6 +149,15 @@ class Tracker:
             slip += (own - slip) ** 3 / ((own - slip) ** 2 + (2 * doubt) ** 2)
         return Course(mean_travel, mean_travel - mean_middle, min(slip, MOST_SLIP))
 
+    def _reach_mm(self, track: Track) -> float:
+        """How far from the picture's middle it is wholly in view."""
+        return (self._length_mm - track.last.length_mm) / 2
+
+    def _chances(self, track: Track) -> int:
+        """The frames that should have shown it."""
+        middle_mm, reach_mm = track.last.middle_mm, self._reach_mm(track)
+        return bisect(self._frames_mm, middle_mm + reach_mm) - bisect(self._frames_mm, middle_mm - reach_mm)
+
     def _pairs(self, sightings: Sequence[Sighting]) -> list[tuple[Track, int]]:
         """Tracks and the sightings that may continue them, closest first."""
         if not sightings or not self.tracks:
@@ -151,7 +172,7 @@ class Tracker:
 
 def _lies_on(scrap: Sighting, fruit: Sighting) -> bool:
     apart_mm = math.hypot(scrap.middle_mm - fruit.middle_mm, scrap.across_mm - fruit.across_mm)
-    return apart_mm < REACH * fruit.diameter_mm
+    return apart_mm < fruit.diameter_mm / 2
 
 
 def _places(sightings: Sequence[Sighting]) -> np.ndarray:

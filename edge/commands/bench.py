@@ -18,7 +18,7 @@ def command(model: Path, photo: Path | None, threads: int, as_json: bool) -> Non
 
     Example: ripeline bench model.onnx
     """
-    from edge.model.timing import print_timing, time_model
+    from edge.grading.timing import print_timing, time_model
 
     timing = time_model(model, photo, threads)
     if as_json:

@@ -126,10 +126,9 @@ def report(station_file: Path, number: int | None, as_csv: bool, as_json: bool, 
     with _opened(station_file) as (station, book, _):
         lot = find_lot(book, number)
         if output:
-            from edge.page.link import Setup
             from edge.page.rendering import printable_report
 
-            write_whole(output, printable_report(book, lot, Setup.of(station)).encode())
+            write_whole(output, printable_report(book, lot, station.page_setup()).encode())
         if as_csv:
             write_csv(lot_report(book, lot), sys.stdout)
         elif as_json:

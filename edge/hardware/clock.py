@@ -13,3 +13,19 @@ class Clock:
 
     def meanwhile(self, wait_for_work: Callable[[], None]) -> None:
         """Real time passes while other threads work. Only a simulated clock has to wait for them."""
+
+
+class SteppedClock(Clock):
+    """Jumps instead of sleeping, so that a recording plays as fast as it can."""
+
+    def __init__(self) -> None:
+        self._seconds = 0.0
+
+    def now(self) -> float:
+        return self._seconds
+
+    def sleep_until(self, seconds: float) -> None:
+        self._seconds = max(self._seconds, seconds)
+
+    def meanwhile(self, wait_for_work: Callable[[], None]) -> None:
+        wait_for_work()

@@ -48,6 +48,7 @@ class Controller:
         match order:
             case Reading():
                 self._gates.reading = order
+                self._reports += [] if order.sure else self._gates.give_up()
             case Pulse():
                 self._gates.expect(order)
             case Switch(pin, level, for_s, times):

@@ -39,6 +39,10 @@ class Gatekeeper:
         """Shut every gate. Fruit still on its way is missed."""
         for pin in list(self._open):
             self._shut(pin, now)
+        return self.give_up()
+
+    def give_up(self) -> list[Outcome]:
+        """On the fruit still on its way."""
         missed, self._pending = self._pending, []
         return [Outcome(pulse.fruit_id, fired=False) for pulse in missed]
 

@@ -14,6 +14,7 @@ class Reading:
     seconds: float
     mm: float
     mm_s: float
+    sure: bool = True  # else it is a guess, and the fruit on their way to the gates have lost their places
 
     def mm_at(self, seconds: float) -> float:
         return self.mm + self.mm_s * (seconds - self.seconds)

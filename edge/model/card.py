@@ -4,16 +4,17 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from edge.errors import FileError
-from edge.model.boxes import DetectRule
+from edge.measures import RIPENESS, VALUE
 from edge.settings import first_problem
+from edge.vision.boxes import DetectRule
 from edge.vision.crop import CropRule
 from edge.vision.quality import WORST_ACCEPTED, Quality
 
 METADATA_KEY = "ripeline"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Thresholds(BaseModel):
@@ -34,14 +35,17 @@ class Seal(BaseModel):
 class Card(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    format: int = FORMAT_VERSION
+    format: int = 1  # the oldest that can hold the model, so that boards which were not updated read it
     task: Literal["classify", "regress", "detect"]
     classes: list[str] = []  # in the order of `probabilities`
     ordered: bool = False  # whether that order is a scale, such as green to ripe
     positions: list[float] = []  # each class's place on that scale, 0 to 1; left empty, evenly spaced
     target: str | None = None  # what `value` measures
-    crop: CropRule | None = None  # None for a detector, and for a model of a table
-    detect: DetectRule | None = None
+    measures: list[str] = []  # what it gives beside a class, by the names in `edge.measures`
+    crop: CropRule | None = None  # how the grader takes a fruit; None for a detector, and for a table
+    detect: DetectRule | None = None  # how a taught finder takes a picture
+    finder_classes: list[str] = []  # those that it tells apart, if it learnt from boxes
+    finder_say: float = 0.0  # its weight in choosing among them, beside the grader's of 1 less this
     worst_picture: Quality = WORST_ACCEPTED  # anything worse is unsure at best
     sensors: list[str] = []  # in the order of the `sensors` input
     colour_calibrated: bool = False  # whether its training photos were corrected against a grey card
@@ -50,6 +54,17 @@ class Card(BaseModel):
     scores: dict[str, Any] = {}
     trained_on: str = ""  # a fingerprint and the held-out grade of each training photo
     seal: Seal | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _declare_measures(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 left them to be inferred."""
+        implied = {RIPENESS: fields.get("ordered"), VALUE: fields.get("task") == "regress"}
+        return {"measures": [name for name, given in implied.items() if given]} | fields
+
+    @property
+    def takes_pictures(self) -> bool:
+        return bool(self.crop or self.detect)
 
 
 def read_card(metadata: dict[str, str], path: Path) -> Card:

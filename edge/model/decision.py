@@ -6,54 +6,53 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.fruit import Box, Fruit, Status
+from edge.measures import RIPENESS
 from edge.model.card import Card, Thresholds
 
 DOUBT_IS_STRANGE = 0.4  # an unusual view of a taught fruit still fits one class; a stranger often fits none
+LEAST_PRESENCE = 0.5
+LEAST_VOTE = 0.01  # neither the finder nor the grader can rule a class out alone
 
 
 @dataclass(frozen=True)
 class View:
-    """A model's outputs for one look at one fruit."""
+    """One look at one fruit."""
 
-    probabilities: np.ndarray | None = None
-    novelty: np.ndarray | None = None
-    embedding: np.ndarray | None = None
-    value: np.ndarray | None = None
+    outputs: Mapping[str, np.ndarray]  # the model's, by name
     advice: str | None = None  # why this look cannot be trusted
+    presence: float = 1.0  # the finder's chance that it is a fruit at all
 
 
-def view_of(outputs: Mapping[str, np.ndarray], advice: str | None = None) -> View:
-    get = outputs.get
-    return View(get("probabilities"), get("novelty"), get("embedding"), get("value"), advice)
+def with_votes(probabilities: np.ndarray, votes: np.ndarray, card: Card) -> np.ndarray:
+    """A finder has a say among the classes that it learnt. Any taught since keep the grader's share."""
+    theirs = [column for column, name in enumerate(card.finder_classes) if name in card.classes]
+    ours, say = [card.classes.index(card.finder_classes[column]) for column in theirs], card.finder_say
+    agreed = (probabilities[ours] + LEAST_VOTE) ** (1 - say) * (votes[theirs] + LEAST_VOTE) ** say
+    shares = probabilities.copy()
+    shares[ours] = agreed / agreed.sum() * probabilities[ours].sum()
+    return shares
 
 
 def decide(views: Sequence[View], box: Box, card: Card, thresholds: Thresholds) -> Fruit:
     """Spoilt views count only when there are no others, and then the fruit is unsure at best."""
     views = [view for view in views if view.advice is None] or views
-    advice = views[0].advice
-    probabilities = _mean([view.probabilities for view in views])
-    novelty = _mean([view.novelty for view in views])
-    value = _mean([view.value for view in views])
+    advice, presence = views[0].advice, sum(view.presence for view in views) / len(views)
+    mean = {
+        name: np.add.reduce([view.outputs[name] for view in views]) / len(views) for name in views[0].outputs
+    }
 
-    label, confidence, shares, ripeness = card.target or "", 1.0, {}, None
-    if probabilities is not None:
-        shares = dict(zip(card.classes, probabilities.tolist(), strict=True))
-        label = card.classes[int(probabilities.argmax())]
-        confidence = shares[label]
+    label, sureness, shares = card.target or "", 1.0, {}
+    if (probabilities := mean.get("probabilities")) is not None:
+        shares = dict(zip(card.classes, (presence * probabilities).tolist(), strict=True))
+        label, sureness = card.classes[int(probabilities.argmax())], float(probabilities.max())
         if card.ordered:
-            ripeness = float(probabilities @ (card.positions or np.linspace(0, 1, len(probabilities))))
+            mean[RIPENESS] = probabilities @ (card.positions or np.linspace(0, 1, len(probabilities)))
 
     status: Status = "ok"
-    strangeness = 0.0 if novelty is None else novelty.item() * (1 + DOUBT_IS_STRANGE * (1 - confidence))
+    strangeness = mean["novelty"].item() * (1 + DOUBT_IS_STRANGE * (1 - sureness)) if "novelty" in mean else 0
     if thresholds.unknown is not None and not strangeness <= thresholds.unknown:
         status = "unknown"
-    elif advice or not confidence >= thresholds.unsure:
+    elif advice or presence < LEAST_PRESENCE or not sureness >= thresholds.unsure:
         status = "unsure"
-    return Fruit(
-        label, confidence, status, box, shares, advice, ripeness, None if value is None else value.item()
-    )
-
-
-def _mean(outputs: list[np.ndarray | None]) -> np.ndarray | None:
-    given = [output for output in outputs if output is not None]
-    return np.add.reduce(given) / len(given) if given else None
+    measures = {name: mean[name].item() for name in card.measures}
+    return Fruit(label, presence * sureness, status, box, shares, advice, measures)

@@ -8,16 +8,14 @@ import numpy as np
 
 from edge.errors import RipelineError
 from edge.fruit import Box, Fruit
-from edge.model.decision import View, decide, view_of
-from edge.model.detector import detect
+from edge.measures import DIAMETER
+from edge.model.decision import View, decide, with_votes
 from edge.model.file import open_model
+from edge.model.finders import finder_for
 from edge.vision.crop import cut
 from edge.vision.finder import Find
 from edge.vision.photos import read_photo
-from edge.vision.plain import PlainFinder
 from edge.vision.quality import advice
-
-NO_PLAIN_BACKGROUND = "put the fruit on a plain background, as in the model's training photos"
 
 Sensors = Mapping[str, float]
 
@@ -32,18 +30,26 @@ class Grader:
         file = open_model(Path(model), threads)
         self.model_id, self.card, self.runtime = file.id, file.card, file.runtime
         self.thresholds = self.card.thresholds
+        self.finder = finder_for(self.card, self.runtime)
 
-    def grade(self, rgb: np.ndarray, sensors: Sensors | None = None) -> list[Fruit]:
-        """The fruit in a height x width x 3 uint8 array, largest first."""
+    def grade(
+        self, rgb: np.ndarray, sensors: Sensors | None = None, mm_per_px: float | None = None
+    ) -> list[Fruit]:
+        """The fruit in a height x width x 3 uint8 array, largest first. With a scale, they are sized too."""
         _check_picture(rgb)
-        if self.card.detect:
-            return [self.decide([view], find.box) for find, view in self.detect(rgb)]
-        whole = Find.whole(rgb)
-        finds = PlainFinder().find(rgb) if self.card.crop and self.card.crop.masked else [whole]
-        if finds is None:
-            view = self.look(rgb, whole, sensors)
-            return [self.decide([replace(view, advice=view.advice or NO_PLAIN_BACKGROUND)], whole.box)]
-        return [self.decide([self.look(rgb, find, sensors)], find.box) for find in finds]
+        finds = self.finder.find(rgb)
+        if not finds and self.finder.taught and (subject := self.finder.subject(rgb)):
+            finds = [subject]  # far closer than any fruit that the finder has seen
+        return [self.grade_find(rgb, find, sensors, mm_per_px) for find in finds]
+
+    def grade_find(
+        self, rgb: np.ndarray, find: Find, sensors: Sensors | None = None, mm_per_px: float | None = None
+    ) -> Fruit:
+        """One fruit, from one view. A fruit that runs out of the picture has no size to give."""
+        box = find.box
+        fruit = self.decide([self.look(rgb, find, sensors)], box)
+        inside = box.left > 0 and box.top > 0 and box.right < rgb.shape[1] and box.bottom < rgb.shape[0]
+        return fruit.measured(DIAMETER, find.diameter_px * mm_per_px) if mm_per_px and inside else fruit
 
     def grade_file(self, path: Path | str, sensors: Sensors | None = None) -> list[Fruit]:
         """The fruit in a photo file, with boxes in the pixels of the upright photo."""
@@ -52,21 +58,20 @@ class Grader:
             replace(fruit, box=fruit.box.scaled(*photo.scale)) for fruit in self.grade(photo.rgb, sensors)
         ]
 
-    def detect(self, rgb: np.ndarray) -> list[tuple[Find, View]]:
-        """With a detector: where each fruit is and how it looked, largest first."""
-        assert self.card.detect is not None
-        found = detect(self.runtime.run, rgb, self.card.detect)
-        if found and (words := advice(rgb, worst=self.card.worst_picture)):
-            return [(find, replace(view, advice=words)) for find, view in found]
-        return found
-
     def look(self, rgb: np.ndarray, find: Find, sensors: Sensors | None = None) -> View:
         """Run the model on one view of one fruit."""
         if self.card.crop is None:
-            raise RipelineError("this model grades rows of a table, not photos; give it a table")
+            if find.votes is None:
+                raise RipelineError("this model grades rows of a table, not photos; give it a table")
+            # A detector's thresholds were set on its scores as they come, and on whole pictures.
+            return View(
+                {"probabilities": find.presence * find.votes}, advice(rgb, None, self.card.worst_picture)
+            )
         crop = cut(rgb, find, self.card.crop)
         outputs = self.runtime.run(image=crop.rgb, mask=crop.mask, sensors=self.readings(sensors))
-        return view_of(outputs, advice(rgb, find, self.card.worst_picture))
+        if find.votes is not None and self.card.finder_say:
+            outputs["probabilities"] = with_votes(outputs["probabilities"], find.votes, self.card)
+        return View(outputs, advice(rgb, find, self.card.worst_picture) or find.advice, find.presence)
 
     def decide(self, views: Sequence[View], box: Box) -> Fruit:
         return decide(views, box, self.card, self.thresholds)

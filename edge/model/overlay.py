@@ -35,15 +35,15 @@ def with_marks(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
     return np.asarray(picture)
 
 
-def with_fruits(rgb: np.ndarray, fruits: Sequence[Fruit], classes: Sequence[str]) -> np.ndarray:
+def mark_of(fruit: Fruit, classes: Sequence[str]) -> Mark:
     """Fruit that is `ok` is boxed in its class's colour, and the rest in white."""
+    if fruit.value is not None:
+        return fruit.box, f"{fruit.label} {fruit.value:.4g}", class_colour(0)
+    caption = f"{fruit.label} {fruit.confidence:.0%}"
+    if fruit.status == "ok":
+        return fruit.box, caption, class_colour(classes.index(fruit.label))
+    return fruit.box, f"{fruit.status}: {caption}", DOUBT_COLOUR
 
-    def mark(fruit: Fruit) -> Mark:
-        if fruit.value is not None:
-            return fruit.box, f"{fruit.label} {fruit.value:.4g}", class_colour(0)
-        caption = f"{fruit.label} {fruit.confidence:.0%}"
-        if fruit.status == "ok":
-            return fruit.box, caption, class_colour(classes.index(fruit.label))
-        return fruit.box, f"{fruit.status}: {caption}", DOUBT_COLOUR
 
-    return with_marks(rgb, [mark(fruit) for fruit in fruits])
+def with_fruits(rgb: np.ndarray, fruits: Sequence[Fruit], classes: Sequence[str]) -> np.ndarray:
+    return with_marks(rgb, [mark_of(fruit, classes) for fruit in fruits])

@@ -1,12 +1,17 @@
 """Running an ONNX graph, and the fixed input that shows whether it runs right here."""
 
 import hashlib
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
 
 SELF_TEST_VALUES = 16
+SCENE = (
+    "scene"  # in a file with a finder and a grader: given a picture the one runs, and given none the other
+)
+_NO_SCENE = np.zeros((0, 0, 3), np.uint8)
 _TENSORRT = "TensorrtExecutionProvider"
 _PROVIDERS = (_TENSORRT, "CUDAExecutionProvider", "CPUExecutionProvider")  # the best first
 
@@ -31,12 +36,26 @@ class Runtime:
 
     def run(self, **inputs: np.ndarray | None) -> dict[str, np.ndarray]:
         """Inputs that this graph has no use for are left out."""
+        inputs = {SCENE: _NO_SCENE} | inputs
         results = self._session.run(None, {name: inputs[name] for name in self.inputs})
-        return dict(zip(self.outputs, results, strict=True))
+        return {name: values for name, values in zip(self.outputs, results, strict=True) if values.size}
+
+    def find(self, scene: np.ndarray) -> dict[str, np.ndarray]:
+        """A finder's candidates."""
+        if SCENE in self.inputs:
+            return self.run(**self._patterns | {SCENE: scene})
+        outputs = self.run(image=scene)  # a detector, which is a finder with no grader
+        return outputs | {"scores": outputs["probabilities"]}
 
     def self_test(self) -> dict[str, list[float]]:
-        results = self.run(**{name: _test_pattern(name, shape) for name, shape in self.inputs.items()})
+        results = self.run(**self._patterns)
+        if SCENE in self.inputs:
+            results |= self.run(**self._patterns | {SCENE: _NO_SCENE})
         return {name: values.ravel()[:SELF_TEST_VALUES].tolist() for name, values in results.items()}
+
+    @cached_property
+    def _patterns(self) -> dict[str, np.ndarray]:
+        return {name: _test_pattern(name, shape) for name, shape in self.inputs.items()}
 
 
 def _engine_cache(graph: bytes) -> dict[str, object]:

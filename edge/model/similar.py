@@ -66,7 +66,7 @@ class SimilarGrader(Grader):
             raise FileError(path, "it is damaged; copy it or train again") from error
 
     def decide(self, views: Sequence[View], box: Box) -> Fruit:
-        embedding = np.mean([view.embedding for view in views if view.embedding is not None], axis=0)
+        embedding = np.mean([view.outputs["embedding"] for view in views], axis=0)
         distances = np.linalg.norm(self._embeddings - embedding, axis=1)
         similar = [
             {

@@ -5,14 +5,10 @@ import time
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from edge.errors import RipelineError
 from edge.lots.book import Moment
-from edge.page.wording import read_wording
-
-if TYPE_CHECKING:
-    from edge.station.config import Station
 
 MAX_UPLOAD_BYTES = 25_000_000
 WATCHING_S = 3  # pictures are made for this long after someone last asked for one
@@ -31,17 +27,6 @@ class Setup:
     has_camera: bool
     rules: dict[str, Any]
     wording: dict[str, dict[str, str]]
-
-    @classmethod
-    def of(cls, station: "Station") -> "Setup":
-        return cls(
-            records=station.records.resolve(),
-            title=station.page.title if station.page else "Ripeline",
-            handheld=station.mode == "handheld",
-            has_camera=station.camera is not None,
-            rules=station.lots.model_dump(),
-            wording=read_wording(station.page.wording if station.page else None),
-        )
 
 
 @dataclass(frozen=True)

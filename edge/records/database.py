@@ -1,17 +1,19 @@
 """The records' database, its schema, and where crops lie. The page imports this, so it stays light."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from edge.errors import FileError
+from edge.measures import MEASURES
 
 FILE_NAME = "records.sqlite"
 CROPS_FOLDER = "crops"
 CROPS_PER_FOLDER = 1000
 
-# Step N takes a file from schema version N to N + 1. A released step never changes.
+# Step N takes a file from schema version N to N + 1. A released step never changes. A release refuses any
+# version above its own, which would strand a board that goes back to it, so what is only added is no step.
 MIGRATIONS = (
     """
     CREATE TABLE identity (id TEXT NOT NULL);  -- tells this file from any that replaces it
@@ -48,6 +50,8 @@ MIGRATIONS = (
     CREATE INDEX due ON fruit (id) WHERE outcome = 'due'
     """,
 )
+# Columns that a file gains when it lacks them. Earlier releases name their columns, and so pass these by.
+ADDED = {"fruit": dict.fromkeys(MEASURES, "REAL")}
 
 
 class DamagedRecordsError(FileError):
@@ -63,10 +67,12 @@ def connect(folder: Path, create: bool = False) -> sqlite3.Connection:
     path = folder / FILE_NAME
     if not create and not path.exists():
         raise FileError(path, "there are no records yet; `ripeline run` makes them")
-    return open_versioned(path, MIGRATIONS)
+    return open_versioned(path, MIGRATIONS, ADDED)
 
 
-def open_versioned(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
+def open_versioned(
+    path: Path, migrations: Sequence[str], added: Mapping[str, Mapping[str, str]] | None = None
+) -> sqlite3.Connection:
     """Open or make a database, and bring its schema up to date. Several processes may do so at once."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -79,6 +85,8 @@ def open_versioned(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
             database.execute("PRAGMA synchronous = FULL")
             for number, step in enumerate(migrations[version:], version + 1):
                 _migrate(database, number, step)
+            for table, columns in (added or {}).items():
+                _add_columns(database, table, columns)
             on_failure.pop_all()
     except sqlite3.OperationalError as error:
         raise FileError(path, f"it cannot be opened ({error}); check the disk and its permissions") from error
@@ -89,6 +97,20 @@ def open_versioned(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
 
 def _version(database: sqlite3.Connection) -> int:
     return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _add_columns(database: sqlite3.Connection, table: str, columns: Mapping[str, str]) -> None:
+    """SQLite rewrites no row for this, so it is as quick for a million as for none."""
+
+    def lacking() -> list[str]:
+        present = {column[1] for column in database.execute(f"PRAGMA table_info({table})")}
+        return [name for name in columns if name not in present]
+
+    if lacking():
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            for name in lacking():  # another process may just have done it
+                database.execute(f"ALTER TABLE {table} ADD COLUMN {name} {columns[name]}")
 
 
 def _migrate(database: sqlite3.Connection, number: int, step: str) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from edge.errors import FileError
-from edge.fruit import Fruit
+from edge.fruit import GradedFruit
 from edge.records.calendar import Calendar
 from edge.records.crops import WAITING, CropStore
 from edge.records.database import FILE_NAME
@@ -27,19 +27,7 @@ T = TypeVar("T")
 
 BATCH_S = 0.25  # how long a change that no gate is waiting for may wait for company
 STALLED_S = 30.0
-_SETTLE = "UPDATE fruit SET outcome = :outcome WHERE id = :id"
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One fruit as a station met it."""
-
-    fruit: Fruit
-    picture: "np.ndarray | None" = None  # RGB, cut from its best view
-    views: int = 1  # 0: there was no time to look at it
-    lane: int | None = None
-    touching: bool = False  # so close to another that no gate can part them
-    sensors: Mapping[str, float] | None = None
+_SETTLE = "UPDATE fruit SET outcome = :outcome, advice = coalesce(:advice, advice) WHERE id = :id"
 
 
 @dataclass(frozen=True)
@@ -75,9 +63,9 @@ class Recorder:
         self._crops.start()
         self._thread.start()
 
-    def add(self, entry: Entry, gate: int | None, shot: int | None = None, calibrated: bool = False) -> int:
+    def add(self, graded: GradedFruit) -> int:
         """Returns the fruit's id."""
-        fruit, fruit_id = entry.fruit, self.next_id
+        fruit, gate, fruit_id = graded.fruit, graded.gate, self.next_id
         self.next_id += 1
         row = {
             "id": fruit_id,
@@ -89,26 +77,26 @@ class Recorder:
             "status": fruit.status,
             "probabilities": _json({name: round(_number(p), 4) for name, p in fruit.probabilities.items()}),
             "advice": fruit.advice,
-            "ripeness": fruit.ripeness and float(fruit.ripeness),
-            "value": fruit.value and float(fruit.value),
-            "diameter_mm": fruit.diameter_mm and float(fruit.diameter_mm),
-            "sensors": _json(entry.sensors) if entry.sensors else None,
-            "lane": entry.lane and int(entry.lane),
-            "shot": shot,
-            "views": entry.views,
-            "touching": bool(entry.touching),
-            "calibrated": calibrated,
+            **{name: float(amount) for name, amount in fruit.measures.items()},
+            "sensors": _json(graded.sensors) if graded.sensors else None,
+            "lane": graded.lane and int(graded.lane),
+            "shot": graded.shot,
+            "views": graded.views,
+            "touching": bool(graded.touching),
+            "calibrated": graded.calibrated,
             "gate": gate,
-            "outcome": "missed" if not entry.views else "passed" if gate is None else "due",
+            "outcome": "missed" if not graded.views else "passed" if gate is None else "due",
         }
         statement = f"INSERT INTO fruit ({', '.join(row)}) VALUES (:{', :'.join(row)})"
-        self._queue(_Change(statement, row, entry.picture if len(self._changes) < 2 * WAITING else None))
+        self._queue(_Change(statement, row, graded.picture if len(self._changes) < 2 * WAITING else None))
         if gate is not None:
             self._hurry.set()
         return fruit_id
 
-    def settle(self, fruit_id: int, fired: bool) -> None:
-        self._queue(_Change(_SETTLE, {"id": fruit_id, "outcome": "fired" if fired else "missed"}))
+    def settle(self, fruit_id: int, fired: bool, advice: str | None = None) -> None:
+        """`advice` says why its gate stayed shut."""
+        outcome = "fired" if fired else "missed"
+        self._queue(_Change(_SETTLE, {"id": fruit_id, "outcome": outcome, "advice": advice}))
 
     def check(self) -> float:
         """Raises if rows can no longer be written. Returns the seconds spent on the current write."""

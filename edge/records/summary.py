@@ -11,14 +11,18 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from edge.errors import FileError
+from edge.measures import MEASURES
 from edge.records.database import FILE_NAME, connect
 from edge.spreadsheet import write_rows
 
-_ROWS = """
+_MEASURES = ", ".join(
+    name if each.decimals is None else f"round({name}, {each.decimals}) AS {name}"
+    for name, each in MEASURES.items()
+)
+_ROWS = f"""
     SELECT fruit.id, strftime('%Y-%m-%dT%H:%M:%fZ', time, 'unixepoch') AS time, clock_set, label,
-           round(confidence, 4) AS confidence, status, advice, round(ripeness, 3) AS ripeness, value,
-           round(diameter_mm, 1) AS diameter_mm, lane, shot, views, touching, gate, outcome,
-           run, model, sensors, probabilities
+           round(confidence, 4) AS confidence, status, advice, {_MEASURES},
+           lane, shot, views, touching, gate, outcome, run, model, sensors, probabilities
     FROM fruit JOIN run ON run.id = fruit.run ORDER BY fruit.id
 """
 _COUNTS = """

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from edge.vision.photos import read_photo
-from edge.vision.plain import PlainFinder
+from edge.vision.plain import cut_out
 
 SKINS = {"unripe": (104, 160, 58), "turning": (226, 158, 48), "ripe": (192, 44, 36)}
 
@@ -67,7 +67,7 @@ class PhotographedFruit:
         sides = []
         for path in photos:
             rgb = read_photo(path).rgb
-            for find in (PlainFinder().find(rgb) or [])[:1]:
+            for find in (cut_out(rgb) or [])[:1]:
                 assert find.mask is not None
                 pixels = rgb[find.box.top : find.box.bottom, find.box.left : find.box.right]
                 alpha = cv2.resize(find.mask * np.uint8(255), pixels.shape[1::-1])

@@ -6,9 +6,9 @@ from itertools import product
 from pathlib import Path
 
 from edge.fruit import Frame
-from edge.hardware.clock import Clock
+from edge.hardware.clock import Clock, SteppedClock
 from edge.simulation.belt import DrawnBelt
-from edge.simulation.stepped import SteppedClock, SteppedOutputs
+from edge.simulation.stepped import SteppedOutputs
 from edge.station.config import Station
 from edge.station.run import run_station
 

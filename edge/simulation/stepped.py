@@ -1,28 +1,12 @@
-"""A clock that jumps instead of sleeping, and outputs that follow it.
+"""Outputs that follow a clock which jumps instead of sleeping.
 
 A station on these runs its real code as fast as it can, and gives the same pin log on any machine.
 """
-
-from collections.abc import Callable
 
 from edge.hardware.clock import Clock
 from edge.hardware.controller import Controller
 from edge.hardware.messages import Order, Report
 from edge.hardware.wiring import PinPlan
-
-
-class SteppedClock(Clock):
-    def __init__(self) -> None:
-        self._seconds = 0.0
-
-    def now(self) -> float:
-        return self._seconds
-
-    def sleep_until(self, seconds: float) -> None:
-        self._seconds = max(self._seconds, seconds)
-
-    def meanwhile(self, wait_for_work: Callable[[], None]) -> None:
-        wait_for_work()
 
 
 class SteppedOutputs:

@@ -1,11 +1,11 @@
 """The frame loop of a station over a belt."""
 
-from collections import deque
 from collections.abc import Iterable
 from contextlib import closing
 
+from edge.belt.handover import Sorted
 from edge.belt.lookout import LONGEST_GAP_S
-from edge.belt.sorter import Sorted, Sorter
+from edge.belt.sorter import Sorter
 from edge.errors import RipelineError
 from edge.fruit import Frame
 from edge.hardware.messages import FirstFrame, Reading
@@ -15,16 +15,18 @@ from edge.station.rig import Rig
 
 COAST_STEP_S = 0.02
 LONGEST_COAST_S = 30
-SPOILT_IN_A_ROW = 5  # before the operator is told what is wrong with the pictures
+
+PLACE_IN_DOUBT = (
+    "the picture did not show how far the belt had run: fit an encoder, or a belt with some grain"
+)
 
 
 class BeltRun:
     def __init__(self, rig: Rig) -> None:
         belt = rig.calibration.belt(rig.station)
         self._rig, self._sorter = rig, Sorter(rig.grader, belt, rig.station.gates, rig.clock)
-        self._dispatcher = Dispatcher(rig.recorder, rig.outputs, belt.tolerance_mm, rig.correction.colour)
+        self._dispatcher = Dispatcher(rig, belt.tolerance_mm)
         self._last_seconds: float | None = None
-        self._advice: deque[str | None] = deque(maxlen=SPOILT_IN_A_ROW)
 
     def run(self, frames: Iterable[Frame | None] | None = None) -> None:
         rig = self._rig
@@ -58,7 +60,9 @@ class BeltRun:
         encoder = rig.supervisor.status.encoder
         reading = sorter.measure(frame, encoder.mm_at(frame.seconds) if encoder else None)
         # As plain numbers, or the process that owns the pins would have to load NumPy to read them.
-        rig.outputs.send(Reading(float(reading.seconds), float(reading.mm), float(reading.mm_s)))
+        rig.outputs.send(
+            Reading(float(reading.seconds), float(reading.mm), float(reading.mm_s), reading.sure)
+        )
         self._attend(working=True, fault=sorter.fault)
         self._hand_on(sorter.sort(frame))
         rig.live.frame(frame, sorter.in_view(), reading.mm_s)
@@ -70,18 +74,15 @@ class BeltRun:
 
     def _attend(self, working: bool, fault: str | None = None) -> None:
         """Whatever stops the gates also voids the places of the fruit on their way to them."""
+        why = fault or (None if self._sorter.reading.sure else PLACE_IN_DOUBT)
+        if why or not working:
+            self._dispatcher.withhold(why)
         self._dispatcher.settle(self._rig.supervisor.attend(working, fault))
-        if working and not fault:
-            self._dispatcher.release()
-        else:
-            self._dispatcher.withhold()
+        self._dispatcher.release()
 
     def _hand_on(self, done: list[Sorted]) -> None:
         for each in done:
             self._dispatcher.dispatch(each)
-            self._rig.live.graded(each.entry.fruit)
-            self._advice.append(advice := each.entry.fruit.advice)
-            self._rig.supervisor.advice = advice if self._advice.count(advice) == SPOILT_IN_A_ROW else None
         if self._dispatcher.waiting:
             self._rig.clock.meanwhile(self._rig.recorder.flush)
 
@@ -91,7 +92,7 @@ class BeltRun:
         while self._dispatcher.on_the_way and last.mm_s > 0 and not rig.supervisor.told_to_end():
             if (now := rig.clock.now()) > last.seconds + LONGEST_COAST_S:
                 break
-            rig.outputs.send(Reading(now, float(last.mm_at(now)), float(last.mm_s)))
+            rig.outputs.send(Reading(now, float(last.mm_at(now)), float(last.mm_s), last.sure))
             rig.clock.sleep_until(now + COAST_STEP_S)
             self._attend(working=True, fault=self._sorter.fault)
         if not rig.supervisor.told_to_end():

@@ -15,7 +15,10 @@ from edge.hardware.fields import FilePath
 from edge.hardware.settings import Button, Buzzer, Display, Encoder, Gate, Lamp, Light, Running, Sensor, Stop
 from edge.hardware.wiring import PinPlan, Wiring
 from edge.lots.settings import LotSettings
+from edge.measures import DIAMETER
+from edge.page.link import Setup
 from edge.page.settings import PageSettings
+from edge.page.wording import read_wording
 from edge.records.settings import CropSettings
 from edge.settings import Settings, read_settings
 
@@ -101,6 +104,16 @@ class Station(Settings):
             mm_per_pulse=self.encoder.mm_per_pulse if self.encoder else 1,
         )
 
+    def page_setup(self) -> Setup:
+        return Setup(
+            records=self.records.resolve(),
+            title=self.page.title if self.page else "Ripeline",
+            handheld=self.mode == "handheld",
+            has_camera=self.camera is not None,
+            rules=self.lots.model_dump(),
+            wording=read_wording(self.page.wording if self.page else None),
+        )
+
     def pin_plan(self, log: Path | None = None) -> PinPlan:
         return PinPlan(self.wiring, self.simulated, self.records, log)
 
@@ -152,7 +165,11 @@ class Station(Settings):
             for name in (name for name in names if name not in grades):
                 cause = f'{who} "{name}", which {self.model.name} does not know'
                 raise FileError(self.file, f"{cause}; {suggest(name, grades)}")
-        if card.crop is None and card.task != "detect":
+        for gate in self.gates:
+            for name in gate.limits.keys() - {*card.measures, DIAMETER}:
+                cause = f"the gate on pin {gate.pin} limits {name}, which {self.model.name} does not give"
+                raise FileError(self.file, f"{cause}; remove the limit, or use another model")
+        if not card.takes_pictures:
             raise FileError(self.file, f"{self.model.name} grades rows of a table; train one on photos")
         for name in set(card.sensors) - {sensor.name for sensor in self.sensors}:
             way_out = "add it to [[sensors]]" if self.mode == "handheld" else "on a belt, use one without"

@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
 from edge.errors import RipelineError
-from edge.fruit import Box, Frame, Fruit
+from edge.fruit import PICTURE_MARGIN, Frame, Fruit, GradedFruit
 from edge.hardware.cameras.recording import stills
 from edge.hardware.messages import FirstFrame, Press, Report
 from edge.hardware.sensors import read_sensors
 from edge.progress import console
-from edge.records.recorder import Entry
 from edge.station.indicators import Indicators, in_words
 from edge.station.rig import Rig
 
 IDLE_S = 0.05
 CHECK_AGAIN_S = 10.0  # how often a camera that has failed is tried without being asked
-CROP_MARGIN = 0.2  # of the fruit's size, so that training can find it again
 
 
 class _EndingError(Exception):
@@ -129,13 +126,11 @@ class HandheldRun:
                 raise RipelineError(rig.supervisor.standing_fault)
             readings = read_sensors(rig.station.sensors)
             rgb = rig.correction(self._shoot().rgb) if photo is None else photo
-            fruits = rig.grader.grade(rgb, readings)
+            fruits = rig.grader.grade(rgb, readings, rig.calibration.mm_per_px(rig.station) if own else None)
         except RipelineError as error:
             self._indicators.problem(str(error))
             console.print(f"No grade: {error}")
             return str(error)
-        if own and (mm_per_px := rig.calibration.mm_per_px(rig.station)):
-            fruits = [_with_size(fruit, rgb, mm_per_px) for fruit in fruits]
 
         self._indicators.result(fruits)
         headline, details = in_words(fruits)
@@ -148,19 +143,9 @@ class HandheldRun:
     ) -> None:
         rig, shot = self._rig, self._rig.recorder.next_id
         for fruit in fruits:
-            rig.recorder.add(Entry(fruit, _around(fruit.box, rgb), sensors=readings), None, shot, calibrated)
-            rig.live.graded(fruit)
+            picture = fruit.box.around(PICTURE_MARGIN, rgb.shape).of(rgb)
+            rig.publisher.publish(
+                GradedFruit(fruit, picture, sensors=readings, shot=shot, calibrated=calibrated)
+            )
         rig.recorder.flush()
         rig.live.shot(rgb, fruits)
-
-
-def _with_size(fruit: Fruit, rgb: np.ndarray, mm_per_px: float) -> Fruit:
-    """A fruit that runs out of the picture has no size to give."""
-    box = fruit.box
-    inside = box.left > 0 and box.top > 0 and box.right < rgb.shape[1] and box.bottom < rgb.shape[0]
-    return replace(fruit, diameter_mm=(box.width + box.height) / 2 * mm_per_px) if inside else fruit
-
-
-def _around(box: Box, rgb: np.ndarray) -> np.ndarray:
-    margin = round(CROP_MARGIN * max(box.width, box.height))
-    return rgb[max(0, box.top - margin) : box.bottom + margin, max(0, box.left - margin) : box.right + margin]

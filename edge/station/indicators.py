@@ -12,16 +12,12 @@ BEEP_S, LONG_BEEP_S = 0.08, 0.8
 BEEPS = {"unsure": 2, "unknown": 3}  # and one for any class
 
 
-def grade_of(fruit: Fruit) -> str:
-    return fruit.label if fruit.status == "ok" else fruit.status
-
-
 def in_words(fruits: Sequence[Fruit]) -> tuple[str, list[str]]:
     """A headline and its details."""
     if not fruits:
         return "no fruit", []
     if len(fruits) > 1:
-        counts = Counter(map(grade_of, fruits)).most_common()
+        counts = Counter(fruit.grade for fruit in fruits).most_common()
         return f"{len(fruits)} fruit", [f"{count} {grade}" for grade, count in counts]
     fruit = fruits[0]
     if fruit.advice:
@@ -50,9 +46,9 @@ class Indicators:
         self._light(set())
 
     def result(self, fruits: Sequence[Fruit]) -> None:
-        self._light({grade_of(fruit) for fruit in fruits})
+        self._light({fruit.grade for fruit in fruits})
         if buzzer := self._station.buzzer:
-            beeps = (BEEPS | buzzer.beeps).get(grade_of(fruits[0]), 1) if fruits else None
+            beeps = (BEEPS | buzzer.beeps).get(fruits[0].grade, 1) if fruits else None
             sound = (
                 Switch(buzzer.pin, 1, LONG_BEEP_S) if beeps is None else Switch(buzzer.pin, 1, BEEP_S, beeps)
             )

@@ -17,11 +17,11 @@ import numpy as np
 from rich.status import Status
 
 from edge.errors import RipelineError
-from edge.fruit import Box, Frame, Fruit
+from edge.fruit import Box, Frame, Fruit, GradedFruit
 from edge.lots.book import Moment
 from edge.lots.counting import BackgroundCount
 from edge.page.host import PageHost, announce, listen_on
-from edge.page.link import ANSWER_S, NOT_ANSWERING, Picture, Setup, View
+from edge.page.link import ANSWER_S, NOT_ANSWERING, Picture, View
 from edge.page.pictures import picture_of, read_upload
 from edge.page.pin import station_pin
 from edge.progress import console
@@ -69,7 +69,7 @@ class Live:
         self._next_refresh = 0.0
         self._beside: PageHost | BackgroundCount
         if station.page:
-            setup, pin = Setup.of(station), station_pin(station.records)
+            setup, pin = station.page_setup(), station_pin(station.records)
             listener = listen_on(station.page.host, station.page.port)
             announce(listener, station.file, pin)
             self._beside = PageHost(
@@ -88,8 +88,8 @@ class Live:
                 [] if speed_mm_s is None else [f"{speed_mm_s:.0f} mm/s", f"{len(in_view)} in view"]
             )
 
-    def graded(self, fruit: Fruit) -> None:
-        self._counts[fruit.label if fruit.status == "ok" else fruit.status] += 1
+    def graded(self, fruit_id: int, graded: GradedFruit) -> None:
+        self._counts[graded.fruit.grade] += 1
 
     def shot(self, rgb: np.ndarray, fruits: Sequence[Fruit]) -> None:
         """A handheld station's latest picture and its grades, whatever triggered it."""

@@ -10,6 +10,7 @@ from edge.station.calibration import Calibration, Correction
 from edge.station.config import Station
 from edge.station.eye import Eye
 from edge.station.live import Live
+from edge.station.publisher import Publisher
 from edge.station.supervisor import Supervisor
 
 
@@ -20,6 +21,7 @@ class Rig:
     clock: Clock
     outputs: Outputs
     recorder: Recorder
+    publisher: Publisher
     live: Live
     supervisor: Supervisor
     eye: Eye | None

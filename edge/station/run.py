@@ -21,6 +21,7 @@ from edge.station.eye import Eye
 from edge.station.handheld import HandheldRun
 from edge.station.live import Live
 from edge.station.memory import hand_back_memory
+from edge.station.publisher import Publisher
 from edge.station.rig import Rig
 from edge.station.service import ending_on_signals, power_off
 from edge.station.supervisor import Supervisor
@@ -64,7 +65,20 @@ def run_station(
             eye = stack.enter_context(closing(Eye(station, outputs, clock, calibration.exposure)))
         fault = NOT_CALIBRATED if uncorrected else None
         supervisor = Supervisor(outputs, recorder, live, clock, told_to_end, fault)
-        rig = Rig(station, grader, clock, outputs, recorder, live, supervisor, eye, calibration, correction)
+        publisher = Publisher(recorder, [live, supervisor] if station.belt else [live])
+        rig = Rig(
+            station,
+            grader,
+            clock,
+            outputs,
+            recorder,
+            publisher,
+            live,
+            supervisor,
+            eye,
+            calibration,
+            correction,
+        )
         if station.mode == "belt":
             BeltRun(rig).run(frames)
         else:

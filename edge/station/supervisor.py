@@ -1,9 +1,11 @@
 """Whether the station is fit to sort, and telling the pins, the operator and systemd."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 
 from edge.errors import RipelineError
+from edge.fruit import GradedFruit
 from edge.hardware.clock import Clock
 from edge.hardware.messages import Heartbeat, Report, Status
 from edge.hardware.outputs import Outputs
@@ -14,6 +16,7 @@ from edge.station.service import notify
 HEARTBEAT_S = 0.2
 WATCHDOG_S = 1.0
 SLOW_DISK_S = 2.0
+SPOILT_IN_A_ROW = 5  # before the operator is told what is wrong with the pictures
 SLOW_DISK = "the disk is too slow to keep the records; check or replace it"
 STOPPED = {
     "open": "stopped: release the stop button or mend its wire, then press reset",
@@ -34,11 +37,16 @@ class Supervisor:
     ) -> None:
         self.told_to_end, self.standing_fault = told_to_end, standing_fault
         self.status = Status()
-        self.advice: str | None = None  # shown as a fault is, but it stops nothing
+        self._advice: str | None = None  # shown as a fault is, but it stops nothing
+        self._recent_advice: deque[str | None] = deque(maxlen=SPOILT_IN_A_ROW)
         self._outputs, self._recorder, self._live, self._clock = outputs, recorder, live, clock
         self._healthy = self._announced = False
         self._fault: str | None = None
         self._next_heartbeat = self._next_watchdog = -math.inf
+
+    def graded(self, fruit_id: int, graded: GradedFruit) -> None:
+        self._recent_advice.append(advice := graded.fruit.advice)
+        self._advice = advice if self._recent_advice.count(advice) == SPOILT_IN_A_ROW else None
 
     def attend(self, working: bool, fault: str | None = None, wait_s: float = 0) -> list[Report]:
         """For every turn of the loop: when the calls cease, so do the gates, and systemd restarts us."""
@@ -63,7 +71,7 @@ class Supervisor:
                 raise
             reports = []
         self.status = next((r for r in reversed(reports) if isinstance(r, Status)), self.status)
-        fault = STOPPED[self.status.stopped] or fault or self.advice
+        fault = STOPPED[self.status.stopped] or fault or self._advice
         if fault != self._fault:
             self._fault = fault
             self._live.fault(fault)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edge.errors import FileError
 from edge.fruit import Box, Fruit
-from edge.model.decision import view_of
+from edge.model.decision import View
 from edge.model.grader import Grader, Sensors
 from edge.tables.table import read_table
 
@@ -28,4 +28,4 @@ class Readings:
 
 def grade_readings(grader: Grader, readings: Sensors) -> Fruit:
     """For a model that takes no picture."""
-    return grader.decide([view_of(grader.runtime.run(sensors=grader.readings(readings)))], Box(0, 0, 0, 0))
+    return grader.decide([View(grader.runtime.run(sensors=grader.readings(readings)))], Box(0, 0, 0, 0))

@@ -9,6 +9,7 @@ import numpy as np
 from edge.fruit import Box
 from edge.vision.crop import thumbnail
 from edge.vision.finder import Find
+from edge.vision.shapes import blobs, round_pieces
 
 OUTLINE_PX = 160  # a fruit's outline is traced at this size at most
 DEEPEST_SHADOW = 0.6  # of the background's brightness
@@ -25,18 +26,6 @@ def contrast(rgb: np.ndarray, background: np.ndarray) -> np.ndarray:
     return cv2.transform(difference, _SUM_CHANNELS)
 
 
-def blobs(foreground: np.ndarray, least_px: float) -> list[Find]:
-    """The connected shapes of a 0/1 picture, holes filled, largest first."""
-    finds = []
-    for outline in cv2.findContours(foreground, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        left, top, width, height = cv2.boundingRect(outline)
-        if width * height >= least_px:
-            mask = np.zeros((height, width), np.uint8)
-            cv2.drawContours(mask, [outline], 0, 1, cv2.FILLED, offset=(-left, -top))
-            finds.append(Find(Box(left, top, left + width, top + height), mask))
-    return sorted((find for find in finds if find.area_px >= least_px), key=lambda find: -find.area_px)
-
-
 @dataclass(frozen=True)
 class Backdrop:
     rgb: np.ndarray  # the empty scene, as a thumbnail
@@ -49,8 +38,8 @@ class Backdrop:
             cv2.threshold(unlike, self.noise, 1, cv2.THRESH_BINARY)[1], cv2.MORPH_OPEN, _NEIGHBOURS
         )
 
-    def outline(self, rgb: np.ndarray, rough: Find) -> Find:
-        """Trace a blob of the thumbnail again in the full picture, without its shadow."""
+    def outlines(self, rgb: np.ndarray, rough: Find, parting: bool = False) -> list[Find]:
+        """Trace a thumbnail's blob at full size, without its shadow. Only `parting` gives several."""
         small_height, small_width = self.rgb.shape[:2]
         to_full = rgb.shape[1] / small_width, rgb.shape[0] / small_height
         left, top, right, bottom = rough.box
@@ -58,11 +47,9 @@ class Backdrop:
             max(left - 2, 0), max(top - 2, 0), min(right + 2, small_width), min(bottom + 2, small_height)
         )
         window = near.scaled(*to_full)
-        pixels = thumbnail(rgb[window.top : window.bottom, window.left : window.right], OUTLINE_PX)
+        pixels = thumbnail(window.of(rgb), OUTLINE_PX)
         size = pixels.shape[1], pixels.shape[0]
-        unlike = self.unlike(
-            pixels, cv2.resize(self.rgb[near.top : near.bottom, near.left : near.right], size)
-        )
+        unlike = self.unlike(pixels, cv2.resize(near.of(self.rgb), size))
 
         # Staying close to the blob keeps neighbours out.
         margins = top - near.top, near.bottom - bottom, left - near.left, near.right - right
@@ -70,9 +57,10 @@ class Backdrop:
         reach = cv2.resize(cv2.dilate(blob, _NEIGHBOURS), size, interpolation=cv2.INTER_NEAREST)
         edge = max(self.noise, min(0.3 * cv2.mean(unlike, reach)[0], 36))
         solid = cv2.threshold(unlike, edge, 1, cv2.THRESH_BINARY)[1] & reach
-        traced = blobs(cv2.morphologyEx(solid, cv2.MORPH_OPEN, _NEIGHBOURS), 0.2 * np.count_nonzero(reach))
-        if not traced:
-            return Find(rough.box.scaled(*to_full), rough.mask)
-        left, top, right, bottom = traced[0].box
-        box = traced[0].box.scaled(window.width / size[0], window.height / size[1])
-        return Find(box.moved(window.left, window.top), traced[0].mask, pixels[top:bottom, left:right])
+        solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _NEIGHBOURS)
+        traced = (parting and round_pieces(solid)) or blobs(solid, 0.2 * np.count_nonzero(reach))[:1]
+        to_window = window.width / size[0], window.height / size[1]
+        return [
+            Find(find.box.scaled(*to_window).moved(window.left, window.top), find.mask, find.box.of(pixels))
+            for find in traced
+        ] or [rough.scaled(*to_full)]

@@ -13,8 +13,9 @@ from edge.vision.finder import Find
 class CropRule:
     width: int
     height: int
-    masked: bool = False  # trained on fruit cut from a plain background, not on whole photos
+    masked: bool = False  # trained on fruit cut from their background, not on whole photos
     fit: Literal["pad", "stretch", "centre"] = "pad"  # pad keeps a masked fruit's proportions
+    plump: bool | None = None  # whether its fruit never have a waist, as leaves do; None: it was not noted
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def thumbnail(image: np.ndarray, longest: int) -> np.ndarray:
 
 def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
     box = find.box
-    pixels = rgb[box.top : box.bottom, box.left : box.right]
+    pixels = box.of(rgb)
     if find.mask is None or not rule.masked:
         scale_to = _middle if rule.fit == "centre" else resize
         return Crop(scale_to(pixels, rule.width, rule.height), np.ones((rule.height, rule.width), np.uint8))

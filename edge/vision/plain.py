@@ -1,14 +1,15 @@
 """Finding fruit in a single photo with a plain background, which may be shaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from edge.vision.backdrop import Backdrop, blobs, contrast
+from edge.vision.backdrop import Backdrop, contrast
 from edge.vision.crop import thumbnail
-from edge.vision.finder import Find
+from edge.vision.finder import Find, Finder, largest_first
+from edge.vision.shapes import blobs, is_lobed
 
 THUMBNAIL_PX = 112
 LEAST_AREA = 0.001  # of the photo
@@ -19,6 +20,9 @@ MOST_ROUGHNESS = 4.5  # grey levels by which a plain border strays from its shad
 MOST_CLUTTER = 0.07  # of the background
 MOST_FITS = 6
 
+NO_PLAIN_BACKGROUND = "put the fruit on a plain background, as in the model's training photos"
+HUDDLED = "this looks like several fruit that touch: space them out"
+
 _BORDER_PROBES = 40  # along each side
 _GRID = 16
 _POWERS = [(i, j) for i in range(5) for j in range(5 - i)]
@@ -26,18 +30,30 @@ _POWERS = [(i, j) for i in range(5) for j in range(5 - i)]
 _STIFFNESS = np.diag([0.01 * (i + j) ** 3 for i, j in _POWERS]).astype(np.float32)
 
 
-class PlainFinder:
-    def find(self, rgb: np.ndarray) -> list[Find] | None:
-        small = thumbnail(rgb, THUMBNAIL_PX)
-        backdrop = _backdrop_from_border(small) if min(small.shape[:2]) >= 8 else None
-        if backdrop is None:
-            return None
-        unlike = contrast(small, backdrop.rgb)
-        rough = blobs(backdrop.foreground(unlike), LEAST_AREA * unlike.size)
-        fruit = [blob for blob in rough if blob.area_px >= LEAST_BESIDE_LARGEST * rough[0].area_px]
-        if not _is_bare_around(fruit, unlike, backdrop.noise):
-            return None
-        return sorted((backdrop.outline(rgb, blob) for blob in fruit), key=lambda find: -find.area_px)
+class PlainFinder(Finder):
+    def __init__(self, plump: bool | None = None) -> None:
+        """Shapes with a waist are parted, unless the fruit itself is known not to be `plump`."""
+        self._plump = plump
+
+    def find(self, rgb: np.ndarray) -> list[Find]:
+        finds = cut_out(rgb, parting=self._plump is not False)
+        if finds is None:
+            return [replace(Find.whole(rgb), advice=NO_PLAIN_BACKGROUND)]
+        return [replace(find, advice=HUDDLED) if self._plump and is_lobed(find) else find for find in finds]
+
+
+def cut_out(rgb: np.ndarray, parting: bool = False) -> list[Find] | None:
+    """The things on a plain background, largest first. None if the background is not plain."""
+    small = thumbnail(rgb, THUMBNAIL_PX)
+    backdrop = _backdrop_from_border(small) if min(small.shape[:2]) >= 8 else None
+    if backdrop is None:
+        return None
+    unlike = contrast(small, backdrop.rgb)
+    rough = blobs(backdrop.foreground(unlike), LEAST_AREA * unlike.size)
+    fruit = [blob for blob in rough if blob.area_px >= LEAST_BESIDE_LARGEST * rough[0].area_px]
+    if not _is_bare_around(fruit, unlike, backdrop.noise):
+        return None
+    return largest_first([find for blob in fruit for find in backdrop.outlines(rgb, blob, parting)])
 
 
 def _is_bare_around(fruit: list[Find], unlike: np.ndarray, noise: float) -> bool:

@@ -5,13 +5,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
+from numpy.typing import ArrayLike
+
+Outline = tuple[tuple[float, float], ...]  # a convex hull's corners, from 0 to 1 across its box and down
+
+
+def outline_in_box(points: ArrayLike) -> Outline:
+    """From x and y in any units. A triangle or an oblong is a box that was drawn as a polygon."""
+    corners = np.asarray(points, np.float32).reshape(-1, 2)
+    if len(corners) <= 4 or not np.isfinite(corners).all() or not np.ptp(corners, axis=0).all():
+        return ()
+    hull = cv2.convexHull((corners - corners.min(axis=0)) / np.ptp(corners, axis=0)).reshape(-1, 2)
+    return tuple(map(tuple, hull.tolist())) if len(hull) > 4 else ()
 
 
 class NamedBox(NamedTuple):
     name: str  # classes go by name, so that no order of classes can be mistaken
     xyxy: tuple[float, ...]
     crowd: bool = False  # COCO's mark for a heap that nobody boxed fruit by fruit
+    outline: Outline = ()
 
 
 @dataclass(frozen=True)

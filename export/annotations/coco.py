@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import numpy as np
 from supervision.dataset.formats.coco import (
     classes_to_coco_categories,
     coco_annotations_to_detections,
@@ -38,13 +39,23 @@ def read_coco(file: Path, document: dict[str, Any]) -> list[Record]:
         Record(
             file,
             file.parent / PureWindowsPath(image["file_name"]).as_posix(),
-            named_boxes(coco_annotations_to_detections(by_image[number], (0, 0), with_masks=False), names),
+            named_boxes(
+                coco_annotations_to_detections(by_image[number], (0, 0), with_masks=False),
+                names,
+                [*map(_polygon, by_image[number])],
+            ),
             (float(image.get("width") or 0), float(image.get("height") or 0)),
             by_machine=bool(image.get(MACHINE_MARK)),
             classes=classes,
         )
         for number, image in zip(numbers, document["images"], strict=True)
     ]
+
+
+def _polygon(annotation: dict[str, Any]) -> list[float]:
+    """All its parts together. A mask of run lengths is left as its box."""
+    parts = annotation.get("segmentation")
+    return np.hstack(parts).tolist() if parts and isinstance(parts, list) else []
 
 
 def coco_document(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> dict[str, Any]:

@@ -1,21 +1,28 @@
-"""To and from supervision, which parses and prints the formats."""
+"""To and from numpy.typing import ArrayLike
+from supervision, which parses and prints the formats."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from supervision import Detections
 
-from export.annotations.boxed import BoxedPhoto, NamedBox
+from export.annotations.boxed import BoxedPhoto, NamedBox, outline_in_box
 
 
-def named_boxes(detections: Detections, names: Mapping[int, str]) -> list[NamedBox]:
+def named_boxes(
+    detections: Detections, names: Mapping[int, str], polygons: Sequence[ArrayLike]
+) -> list[NamedBox]:
+    """`polygons` has the points of each box's outline, or none."""
     numbers = [] if detections.class_id is None else detections.class_id.tolist()
     if unlisted := sorted(set(numbers) - set(names)):
         raise ValueError(f"class {unlisted[0]} is not among the {len(names)} in the list of classes")
     crowds = detections.data.get("iscrowd", [False] * len(numbers))
     return [
-        NamedBox(names[number], tuple(xyxy), bool(crowd))
-        for number, xyxy, crowd in zip(numbers, detections.xyxy.tolist(), crowds, strict=True)
+        NamedBox(names[number], tuple(xyxy), bool(crowd), outline_in_box(points))
+        for number, xyxy, crowd, points in zip(
+            numbers, detections.xyxy.tolist(), crowds, polygons, strict=True
+        )
     ]
 
 

@@ -22,7 +22,11 @@ def read_labelme(file: Path, document: dict[str, Any]) -> Record:
     ]
     numbers = {name: number for number, name in enumerate({shape["label"] for shape in shapes})}
     detections = labelme_shapes_to_detections(shapes, numbers, (0, 0), with_masks=False)
-    boxes = named_boxes(detections, {number: str(name) for name, number in numbers.items()})
+    boxes = named_boxes(
+        detections,
+        {number: str(name) for name, number in numbers.items()},
+        [shape["points"] for shape in shapes],
+    )
     size = float(document.get("imageWidth") or 0), float(document.get("imageHeight") or 0)
     return Record(file, file, boxes, size)
 

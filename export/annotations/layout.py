@@ -28,6 +28,11 @@ def label_files(folder: Path) -> list[Path]:
     return [file for each in folders for file in list_photos(each, {".txt", ".xml", ".json"})]
 
 
+def is_structural(folder: str) -> bool:
+    """Whether this is the name of a split or of a side, such as train or images, and not of a class."""
+    return folded(folder) in _SIDES or bool(_SPLIT.fullmatch(folder))
+
+
 class PhotoIndex:
     """Finds the photo that a label speaks of, although its suffix, its case or its folder may differ."""
 

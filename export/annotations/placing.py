@@ -1,6 +1,7 @@
 """Holding a label file against its photo, so that boxes end in the upright photo's pixels."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,10 @@ def placed(record: Record, photo: Path) -> BoxedPhoto:
         corners = corners * size
     elif record.size_wh and min(record.size_wh) > 0 and record.size_wh != size:
         corners = _redrawn(corners, record.size_wh, size, record.file, photo)
+        if (record.size_wh[0] > record.size_wh[1]) != (
+            size[0] > size[1]
+        ):  # turned, which the outlines were not
+            record = replace(record, boxes=[box._replace(outline=()) for box in record.boxes])
     corners = np.sort(corners, axis=1).clip(0, size)
     boxes = tuple(
         box._replace(xyxy=tuple(each.ravel().tolist()))

@@ -34,7 +34,7 @@ def read_voc(file: Path) -> Record:
     return Record(
         file,
         file,
-        named_boxes(detections, dict(enumerate(names))),
+        named_boxes(detections, dict(enumerate(names)), [()] * len(detections)),
         (width, height),
         by_machine=root.findtext("source/database") == _machine_mark(root) and root.get("verified") != "yes",
     )

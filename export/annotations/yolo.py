@@ -67,6 +67,11 @@ def read_lines(file: Path) -> list[str]:
         raise FileError(file, "it is not UTF-8 text; save it again as UTF-8") from error
 
 
+def _polygon(line: str) -> list[float]:
+    numbers = [float(word) for word in line.split()[1:]]
+    return numbers[: len(numbers) // 2 * 2]  # an odd one at the end is a confidence
+
+
 def read_yolo(file: Path, legend: Legend) -> Record:
     lines = [line for line in read_lines(file) if not line.startswith("#")]
     detections = yolo_annotations_to_detections(lines, (1, 1), with_masks=False)
@@ -75,7 +80,7 @@ def read_yolo(file: Path, legend: Legend) -> Record:
     return Record(
         file,
         file,
-        named_boxes(detections, legend.names),
+        named_boxes(detections, legend.names, [*map(_polygon, lines)]),
         fractions=True,
         by_machine=file.stem in legend.by_machine,
         classes=list(legend.names.values()),

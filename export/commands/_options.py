@@ -20,7 +20,7 @@ sensors_option = click.option(
     help="Readings or laboratory values: a row for each photo, by file name.",
 )
 weights_option = click.option(
-    "--weights", type=PATH, help="A folder with the pretrained model.safetensors, to train offline."
+    "--weights", type=PATH, help="A folder with the pretrained weights, to train offline."
 )
 _LAYOUT = (
     click.option(

@@ -43,9 +43,12 @@ def command(
 
     Example: ripeline annotate labelled/ unlabelled/ -o rounds/
     """
-    from export.detection.fitting import fit_detector
-    from export.detection.rounds import annotate, print_outcome
+    from export.finders.fitting import fit_detector
+    from export.labelling.rounds import annotate
     from export.recipe import recipe_path
+    from export.reports.rounds import print_outcome, write_rounds_report
 
     fit = partial(fit_detector, weights=weights)
-    print_outcome(annotate(data, pool, output, recipe_path(recipe), fit, **options))
+    outcome = annotate(data, pool, output, recipe_path(recipe), fit, **options)
+    write_rounds_report(outcome)
+    print_outcome(outcome)

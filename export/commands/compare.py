@@ -50,15 +50,15 @@ def command(
 
     Example: ripeline compare photos/ --feature mean-lab,glcm --classifier svm,knn -o best.onnx
     """
-    from edge.files import write_whole
+    from edge.files import check_output, write_whole
     from export.comparison import saving
     from export.comparison.candidates import Choices
     from export.comparison.compare import Plan, candidates_for, compare
     from export.comparison.papers import paper_named
     from export.datasets.dataset import Layout
     from export.datasets.reading import read_training_data
+    from export.jobs.saving import write_model
     from export.reports.comparison import comparison_report, print_comparison
-    from export.training.train import check_output
     from export.training.workers import workers_at
 
     choices = Choices(**{name: options.pop(name) for name in vars(Choices())})
@@ -91,4 +91,4 @@ def command(
         saving.save_csv(comparison, csv)
         click.echo(f"Tables: {csv}", err=as_json)
     if output:
-        click.echo(f"Model:  {comparison.export_winner(output).model}", err=as_json)
+        click.echo(f"Model:  {write_model(output, *comparison.winner()).model}", err=as_json)

@@ -18,15 +18,17 @@ def command(model: Path, data: Path, sensors: Path | None, as_json: bool) -> Non
     Example: ripeline evaluate model.onnx photos/test/
     """
     from edge.model.grader import Grader
+    from export.annotations.recognising import holds_boxes
 
     grader = Grader(model)
-    if grader.card.task == "detect":
-        from export.detection.evaluation import evaluate_detector, print_detection_scores
+    if grader.card.task == "detect" or (grader.card.detect and holds_boxes(data)):
+        from export.finders.evaluation import evaluate_detector
+        from export.reports.terminal import print_detection_scores
 
         scores, show = evaluate_detector(model, data), print_detection_scores
     else:
-        from export.evaluation import evaluate
         from export.reports.terminal import print_scores
+        from export.training.evaluation import evaluate
 
         scores, show = evaluate(grader, data, sensors), print_scores
     if as_json:

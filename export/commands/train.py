@@ -13,6 +13,14 @@ from export.commands._options import layout_options, weights_option
     "-o", "--output", type=PATH, default="model.onnx", show_default=True, help="The model to write."
 )
 @click.option("--recipe", default="default", show_default=True, help="A recipe's name, or a TOML file.")
+@click.option(
+    "--scenes",
+    multiple=True,
+    type=PATH,
+    metavar="VIDEO|FOLDER",
+    help="Unlabelled pictures of the place, to teach a finder. It may be repeated.",
+)
+@click.option("--finder", type=PATH, metavar="OLD.onnx", help="Keep this model's finder, as --against does.")
 @layout_options
 @click.option(
     "--against", type=PATH, metavar="OLD.onnx", help="Compare with this model on the same held-out data."
@@ -22,33 +30,24 @@ def command(
     data: tuple[Path, ...],
     output: Path,
     recipe: str,
+    scenes: tuple[Path, ...],
+    finder: Path | None,
     against: Path | None,
     weights: Path | None,
     **layout: Any,
 ) -> None:
-    """Train a grader from a folder of photos per class, or from a table.
+    """Train a model from a folder of photos per class, from photos with boxes, or from a table.
 
+    With --scenes it also learns to find that fruit on your line or in your orchard, with no box drawn.
     Several folders, such as old photos and a station's corrections, are taken together. A report is
     written beside the model.
 
-    Example: ripeline train photos/ -o model.onnx
+    Example: ripeline train closeups/ --scenes line.mp4 -o model.onnx
     """
-    from edge.settings import read_toml
-    from export.recipe import recipe_path
-
-    if read_toml(recipe_path(recipe)).get("task") == "detect":
-        from export.detection.training import train_detector
-
-        group = layout.pop("group")
-        if len(data) > 1 or against or any(layout.values()):
-            raise click.ClickException("a detector takes one DATA, and no options but --group and --weights")
-        train_detector(data[0], output, recipe_path(recipe), group=group, weights=weights)
-        return
-
     from export.datasets.dataset import Layout
-    from export.reports.terminal import print_scores
-    from export.training.train import train
+    from export.jobs.train import train
+    from export.reports.terminal import print_trained
 
-    trained = train(data, output, recipe, Layout(**layout), weights, against)
-    print_scores(trained.card.scores)
+    trained = train(data, output, recipe, Layout(**layout), weights, against, scenes, finder)
+    print_trained(trained.card)
     click.echo(f"Model:  {trained.model}\nReport: {trained.report}")

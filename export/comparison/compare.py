@@ -18,15 +18,15 @@ from export.comparison.papers import PAPERS, Paper
 from export.comparison.validation import Validation
 from export.datasets.dataset import Dataset
 from export.datasets.folds import FOLDS, assign_folds
-from export.features.extractor import Extractor
 from export.graphs.model_file import build
 from export.heads.classifiers import CLASSIFIERS
 from export.recipe import Recipe
 from export.scores import Scores
-from export.training.fitting import fit
+from export.training.extractor import Extractor
+from export.training.fitting import Fitted, fit
+from export.training.measured import Measured, choices, recipe_for, score, without_pictures
 from export.training.parity import inputs_of
 from export.training.tasks import Predictor, task_of
-from export.training.train import Measured, Trained, choices, recipe_for, score, without_pictures, write_model
 from export.training.workers import Workers
 
 # What parts are swapped into when no recipe is named.
@@ -70,14 +70,14 @@ class Comparison:
     def versions(self) -> dict[str, str]:
         return {"python": python_version()} | {name: version(name) for name in LIBRARIES}
 
-    def export_winner(self, model: Path) -> Trained:
-        """Its card and report give the score that did not choose it."""
+    def winner(self) -> tuple[Measured, Fitted, Scores]:
+        """To be written as a model, whose card and report give the score that did not choose it."""
         winner = self.ranking[0].candidate
         extractor, examples = self.bank.extractor(winner.recipe), self.bank.examples(winner.recipe)
         fitted = fit(winner.recipe, task_of(self.dataset), examples, self.folds)
         measured = Measured(self.dataset, winner.base, winner.recipe, extractor, examples, self.bank.grouping)
         remarks = {"chosen_from": len(self.ranking)} if self.ranking[1:] else {}
-        return write_model(model, measured, replace(fitted, held_out=self.winner_held_out), remarks)
+        return measured, replace(fitted, held_out=self.winner_held_out), remarks
 
 
 def candidates_for(

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from edge.vision.crop import CropRule
 from export.datasets.dataset import Dataset
-from export.features.extractor import Extractor
+from export.heads.examples import Examples
 from export.heads.scaling import SENSORS, pick_blocks
 from export.recipe import Recipe
 from export.steps import Step
 from export.training.cutting import choose_crop_rule
-from export.training.examples import Examples
 from export.training.extraction import extract
+from export.training.extractor import Extractor
 from export.training.workers import Workers
 
 
@@ -59,7 +59,7 @@ class FeatureBank:
     def _rule(self, recipe: Recipe) -> CropRule:
         key = _settings(recipe, "region", "copies")
         if key not in self._rules:
-            self._rules[key] = choose_crop_rule(recipe, self._dataset.photos)
+            self._rules[key] = choose_crop_rule(recipe, self._dataset.samples)
         return self._rules[key]
 
 

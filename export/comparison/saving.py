@@ -13,7 +13,7 @@ from edge.files import write_whole
 from edge.spreadsheet import write_rows
 from export.comparison.compare import Comparison
 from export.datasets.dataset import Sample
-from export.training.examples import Examples
+from export.heads.examples import Examples
 
 FORMAT_VERSION = 1
 

@@ -14,9 +14,9 @@ import numpy as np
 from edge.errors import RipelineError
 from edge.progress import progress
 from export.comparison.features import FeatureBank, features_key
+from export.heads.examples import Examples
 from export.recipe import Recipe
 from export.scores import confusion_matrix
-from export.training.examples import Examples
 from export.training.tasks import Predictor, Reuse, Task
 from export.training.workers import Workers
 

@@ -59,6 +59,13 @@ def in_order(samples: list[Sample], layout: Layout) -> tuple[list[str], Layout]:
     return classes, replace(layout, order=order)
 
 
+def check_several_classes(dataset: Dataset) -> None:
+    if len(dataset.classes) == 1:
+        counting = ", or give --scenes to count and size this one" if dataset.photos else ""
+        cause = f'"{dataset.classes[0]}" is the only class; add {dataset.noun} of another{counting}'
+        raise FileError(dataset.samples[0].source, cause)
+
+
 def check_trainable(dataset: Dataset) -> None:
     source, noun = dataset.samples[0].source, dataset.noun[:-1]
     if not dataset.classes:
@@ -69,9 +76,6 @@ def check_trainable(dataset: Dataset) -> None:
                 source, f'"{dataset.target}" needs {LEAST_FOR_A_NUMBER} or more {noun}s that differ; add some'
             )
         return
-    if len(dataset.classes) < 2:
-        boxes = ", or use --recipe detector for boxes" * ("images" in dataset.classes[0].lower())
-        raise FileError(source, f'"{dataset.classes[0]}" is the only class; add {noun}s of another{boxes}')
     counts, bare = Counter(sample.label for sample in dataset.samples), dict[str, str]()
     for name, sample in {str(sample.label): sample for sample in dataset.samples}.items():
         # Only their owner knows: madura and madúra are one class, but dưa and dừa are melon and coconut.
@@ -84,7 +88,7 @@ def check_trainable(dataset: Dataset) -> None:
         if dataset.layout.cascade and "/" not in name:
             raise FileError(sample.source, f'a cascade needs classes written as variety/stage, not "{name}"')
     for sample in dataset.samples:
-        if counts[sample.label] < 2:
+        if counts[sample.label] < 2 and not sample.boxed:
             raise FileError(
                 sample.source,
                 f'the class "{sample.label}" has one {noun} ({sample.name}), and a test needs two; add more',

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.vision.finder import Find
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -26,8 +28,10 @@ class Sample:
     label: str | float  # a class, or a numeric target
     photo: Path | None = None
     readings: tuple[float, ...] = ()
-    group: str | None = None  # from a table's column
+    group: str | None = None  # from a table's column, or the scene that a boxed fruit is in
     fingerprint: int = 0  # of the photo's bytes, or of a row's readings
+    find: Find | None = field(default=None, compare=False)  # its fruit, in the pixels of the upright photo
+    boxed: bool = False  # whether that was labelled, as one of any number in the photo
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ _SPLITS = (("train", "training"), ("valid", "val", "validation", "dev"), ("test"
 def read_folder(root: Path, layout: Layout, use: Use, notes: list[str]) -> list[Sample]:
     if not root.is_dir():
         if root.exists():
-            raise FileError(root, "it is neither a folder nor a table; for boxes, use --recipe detector")
+            raise FileError(root, "it is neither a folder nor a table; give one of those, or a COCO file")
         raise FileError(root, "there is no such folder; give one with a folder of photos for each class")
     depth = 0 if layout.target else 2 if layout.cascade else 1
     samples, loose = [], []
@@ -29,7 +29,7 @@ def read_folder(root: Path, layout: Layout, use: Use, notes: list[str]) -> list[
     if not samples:
         wanted = (
             "photos; check the path",
-            "class folders with photos; make one for each class, or use --recipe detector for boxes",
+            "class folders with photos; make one for each class, or give photos with boxes",
             "nested folders with photos, which a cascade needs; file them as variety/stage/photo.jpg",
         )
         raise FileError(root, f"it has no {wanted[depth]}")

@@ -27,7 +27,7 @@ class Grouping:
 def fruit_names(dataset: Dataset) -> list[Hashable]:
     """Each sample's fruit, by --group or by a well-known kind of file name; None where nothing says."""
     rule = dataset.layout.group
-    if rule and dataset.samples[0].group is not None:
+    if all(sample.group is not None for sample in dataset.samples):
         return [sample.group for sample in dataset.samples]
     if rule == "folder":
         return [photo.parent for photo in dataset.photos]
@@ -37,6 +37,8 @@ def fruit_names(dataset: Dataset) -> list[Hashable]:
         raise RipelineError(f"--group {rule} is not a regular expression ({error}); try '^(.+)_'") from error
 
     def name(sample: Sample) -> Hashable:
+        if sample.group is not None:
+            return sample.group
         if sample.photo and (match := pattern.search(sample.photo.name)):
             return match.groups() or match.group()
         if sample.photo and rule:

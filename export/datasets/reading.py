@@ -14,7 +14,7 @@ from edge.progress import console
 from edge.tables.cells import is_table
 from edge.tables.table import read_table
 from edge.vision.photos import MAX_BYTES
-from export.datasets.classes import check_trainable, in_order, respelt
+from export.datasets.classes import check_several_classes, check_trainable, in_order, respelt
 from export.datasets.dataset import Dataset, Layout, Sample, some
 from export.datasets.folders import Use, read_folder
 from export.datasets.tables import Columns, choose_columns, read_rows
@@ -22,9 +22,15 @@ from export.datasets.tables import Columns, choose_columns, read_rows
 Data = Path | Sequence[Path]
 
 
-def read_training_data(data: Data, layout: Layout) -> Dataset:
+def read_training_data(
+    data: Data, layout: Layout, boxed: Sequence[Sample] = (), one_will_do: bool = False
+) -> Dataset:
+    """`boxed` fruit come before `data`. A single class is refused unless `one_will_do`."""
     notes: list[str] = []
+    if boxed and (layout.sensors or layout.target):
+        raise RipelineError("a table's rows cannot be matched to boxes; leave out --sensors and --target")
     samples, columns = _read(data, layout, "train", None, notes)
+    samples = [*boxed, *samples]
     if not columns.numeric:
         samples = respelt(samples, (), notes)
     samples = _fingerprinted(samples)
@@ -33,6 +39,8 @@ def read_training_data(data: Data, layout: Layout) -> Dataset:
         samples = _without_contradictions(samples, notes)
         classes, layout = in_order(samples, layout)
     dataset = Dataset(samples, classes, layout, columns.sensors, columns.target, notes)
+    if not one_will_do:
+        check_several_classes(dataset)
     check_trainable(dataset)
     if columns.sensors:
         notes.append(
@@ -47,7 +55,7 @@ def read_test_data(data: Data, card: Card, sensors: Path | None = None) -> Datas
     cascade = bool(card.classes) and all("/" in name for name in card.classes)
     layout = Layout(
         sensors=sensors,
-        target=card.target if sensors or any(map(is_table, _listed(data))) else None,
+        target=card.target if sensors or any(map(is_table, listed(data))) else None,
         cascade=cascade,
     )
     columns = Columns(card.sensors, layout.target, card.task == "regress")
@@ -66,7 +74,7 @@ def read_test_data(data: Data, card: Card, sensors: Path | None = None) -> Datas
 def _read(
     data: Data, layout: Layout, use: Use, columns: Columns | None, notes: list[str]
 ) -> tuple[list[Sample], Columns]:
-    sources = _listed(data)
+    sources = listed(data)
     tables = [source for source in sources if is_table(source)]
     if tables and (layout.sensors or len(tables) < len(sources)):
         raise FileError(tables[0], "to join a table to photos, give their folder as DATA and it as --sensors")
@@ -86,7 +94,7 @@ def _read(
 
 def _fingerprinted(samples: list[Sample]) -> list[Sample]:
     def marked(sample: Sample) -> Sample:
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(repr(sample.find.box).encode() if sample.find else b"")
         if sample.photo is None:
             digest.update(np.array(sample.readings, np.float32).tobytes())
         elif sample.photo.stat().st_size <= MAX_BYTES:  # reading the photo refuses any larger
@@ -102,7 +110,7 @@ def _without_contradictions(samples: list[Sample], notes: list[str]) -> list[Sam
     """A later folder corrects an earlier one. A photo that one folder files twice over is left out."""
     copies: dict[int, list[Sample]] = {}
     for sample in samples:
-        if sample.photo and sample.photo.stat().st_size:
+        if sample.photo and not sample.boxed and sample.photo.stat().st_size:
             copies.setdefault(sample.fingerprint, []).append(sample)
     dropped, corrected, disputed = set(), [], []
     for alike in copies.values():
@@ -132,5 +140,5 @@ def _announced(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def _listed(data: Data) -> list[Path]:
+def listed(data: Data) -> list[Path]:
     return list(dict.fromkeys([data] if isinstance(data, Path) else data))

@@ -13,7 +13,7 @@ FILE_NAME = "model.safetensors"
 
 def weights_file(hub_name: str, folder: Path | None) -> Path:
     if folder is not None:
-        return folder if folder.is_file() else folder / FILE_NAME
+        return next(filter(Path.is_file, [folder, folder / hub_name / FILE_NAME]), folder / FILE_NAME)
     import huggingface_hub as hub
 
     if isinstance(cached := hub.try_to_load_from_cache(hub_name, FILE_NAME), str):

@@ -11,8 +11,8 @@ from sklearn.cluster import kmeans_plusplus
 
 from export.features.learnt import PARTS
 from export.graphs.ops import Var, floats, ints, op, total
+from export.heads.examples import Examples
 from export.heads.scaling import SENSORS, Block, Scaling
-from export.training.examples import Examples
 
 UNKNOWN_FROM = 1.0
 PROTOTYPES = 160

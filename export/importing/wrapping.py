@@ -7,14 +7,13 @@ import numpy as np
 import spox
 
 from edge.errors import FileError
-from edge.files import write_whole
-from edge.model.boxes import DetectRule
+from edge.files import check_output, write_whole
 from edge.model.card import Card, Thresholds
+from edge.vision.boxes import DetectRule
 from edge.vision.crop import CropRule
 from export.graphs.model_file import build, sealed
 from export.graphs.ops import Var, floats, ints, op, to_float
 from export.importing.foreign import Foreign, read_foreign
-from export.training.train import check_output
 
 IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 MOST_END_TO_END_ROWS = 1000

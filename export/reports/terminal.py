@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.table import Column, Table
 
+from edge.model.card import Card
 from export.datasets.dataset import some
+from export.finders.evaluation import SCORES
 from export.scores import Scores
 
 RARE = 0.1  # of the largest class
@@ -27,6 +29,29 @@ def table(words: Sequence[str], figures: Sequence[str], rows: Iterable[Sequence[
     for row in rows:
         made.add_row(*row)
     return made
+
+
+def print_trained(card: Card) -> None:
+    if found := card.recipe.get("finder", {}).get("scores"):
+        show(f"The finder alone, on photos held out until epoch {found['epoch']}:")
+        print_detection_scores(found)
+        show("", "The grader alone:")
+    if len(card.classes) == 1:
+        show(f"With one class, {card.classes[0]}, it counts and sizes; there is no grade to score.")
+    else:
+        print_scores(card.scores)
+
+
+def print_detection_scores(scores: Scores) -> None:
+    rows = (
+        (name, str(each["boxes"]), *(f"{each[column]:.3f}" for column in SCORES))
+        for name, each in [*scores["by_class"].items(), ("all", scores)]
+    )
+    show(
+        table(["class"], ["boxes", *SCORES.values()], rows),
+        f"{scores['photos']} photos. With one class a fruit, as `grade` reports them, "
+        f"mAP50 is {scores['map50_as_graded']:.3f}.",
+    )
 
 
 def print_scores(scores: Scores) -> None:

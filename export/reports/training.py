@@ -1,5 +1,7 @@
 """The report that `train` writes beside a model."""
 
+from typing import Any
+
 import numpy as np
 
 from edge.model.card import Card
@@ -14,10 +16,12 @@ WORST_VALUES = 16
 MOST_CROPS = 24
 
 
-def training_report(name: str, card: Card, dataset: Dataset, held_out: np.ndarray) -> str:
+def training_report(
+    name: str, card: Card, dataset: Dataset, held_out: np.ndarray, finder: dict[str, Any] | None = None
+) -> str:
     def figure(index: int) -> dict[str, object]:
         sample, answer = dataset.samples[index], held_out[index]
-        crop = crop_of(sample.photo, card.crop) if sample.photo and card.crop else None
+        crop = crop_of(sample.photo, card.crop, sample.find) if sample.photo and card.crop else None
         return {
             "picture": crop and picture_uri(np.where(crop.mask[..., None], crop.rgb, np.uint8(214))),
             "file": f"{sample.source.name}/{sample.name}" if several else sample.name,
@@ -39,6 +43,7 @@ def training_report(name: str, card: Card, dataset: Dataset, held_out: np.ndarra
         "training.html",
         name=name,
         card=card,
+        finder=finder,
         scores=card.scores,
         notes=dataset.notes,
         cautions=cautions(card.scores),

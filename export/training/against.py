@@ -9,8 +9,8 @@ from edge.errors import FileError
 from edge.model.grader import Grader
 from export.datasets.classes import folded
 from export.datasets.dataset import Dataset
-from export.evaluation import grade_samples
 from export.scores import Scores
+from export.training.evaluation import grade_samples
 from export.training.history import held_out_answers
 
 BY_CHANCE = 0.05
@@ -18,7 +18,7 @@ BY_CHANCE = 0.05
 
 class OldModel:
     def __init__(self, path: Path, dataset: Dataset) -> None:
-        self._path, self._grader, self._dataset = path, Grader(path), dataset
+        self._path, self._grader = path, Grader(path)
         card = self._grader.card
         known = {folded(name) for name in card.classes}
         if not (known & set(map(folded, dataset.classes)) if dataset.classes else card.task == "regress"):
@@ -26,13 +26,13 @@ class OldModel:
         if not set(card.sensors) <= set(dataset.sensors) or (card.crop and not dataset.photos):
             raise FileError(path, "it needs photos or readings that this data lacks; give --against another")
 
-    def compared(self, held_out: np.ndarray, groups: np.ndarray) -> Scores:
+    def compared(self, dataset: Dataset, held_out: np.ndarray, groups: np.ndarray) -> Scores:
         """On a sample that it was trained on, the old model stands by what it said when that was held out.
 
         A new view of a fruit that it was trained on is left out: it has seen that fruit, and the new model's
         fold has not.
         """
-        dataset, remembered = self._dataset, held_out_answers(self._grader.card)
+        remembered = held_out_answers(self._grader.card)
         trained = np.array([sample.fingerprint in remembered for sample in dataset.samples])
         fresh = ~np.isin(groups, groups[trained])
         old: list[str | float | None] = [remembered.get(sample.fingerprint) for sample in dataset.samples]

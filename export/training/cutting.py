@@ -6,50 +6,67 @@ from typing import TypeVar
 
 import numpy as np
 
+from edge.model.finders import untaught_finder
 from edge.parallel import in_parallel
 from edge.vision.crop import Crop, CropRule, cut
 from edge.vision.finder import Find
-from edge.vision.photos import read_photo
-from edge.vision.plain import PlainFinder
+from edge.vision.photos import Photo, read_photo
+from edge.vision.plain import cut_out
 from edge.vision.quality import WORST_ACCEPTED, Quality, measure
+from edge.vision.shapes import is_lobed, round_pieces
+from export.datasets.dataset import Sample
 from export.recipe import Recipe
 
 T = TypeVar("T")
 
 SURVEYED = 40
 LEAST_PLAIN = 0.8
+MOST_LOBED = 0.04  # any more, and a waist is the fruit's own shape and not a second fruit
 
 
-def choose_crop_rule(recipe: Recipe, photos: Sequence[Path]) -> CropRule:
-    """Mask the fruit if nearly all of a spread of the photos have a plain background."""
+def choose_crop_rule(recipe: Recipe, samples: Sequence[Sample]) -> CropRule:
+    """Mask the fruit if a finder outlined it, or if nearly all of a spread of the photos are plain."""
 
-    def is_plain(photo: Path) -> bool:
-        return bool(PlainFinder().find(read_photo(photo).rgb))
+    def largest(photo: Photo, sample: Sample) -> Find | None:
+        return next(iter(cut_out(photo.rgb) or []), None)
 
-    masked = recipe.background == "auto" and np.mean(_survey(is_plain, photos)) >= LEAST_PLAIN
+    masked, plump = recipe.background == "auto", None
+    if masked and not samples[0].find:
+        finds = _survey(largest, samples)
+        masked = bool(np.mean([find is not None for find in finds]) >= LEAST_PLAIN)
+        plump = (
+            bool(np.mean([_has_a_waist(find) for find in finds if find]) <= MOST_LOBED) if masked else None
+        )
     side = (masked and recipe.masked_size) or recipe.size
-    return CropRule(side, side, bool(masked), recipe.fit)
+    return CropRule(side, side, masked, recipe.fit, plump)
 
 
-def main_fruit(rgb: np.ndarray, rule: CropRule) -> Find:
-    """The largest fruit or, as in grading, the whole photo where no mask can be cut."""
-    finds = PlainFinder().find(rgb) if rule.masked else None
-    return finds[0] if finds else Find.whole(rgb)
+def _has_a_waist(find: Find) -> bool:
+    return find.mask is not None and (is_lobed(find) or bool(round_pieces(find.mask)))
 
 
-def crop_of(photo: Path, rule: CropRule) -> Crop:
-    rgb = read_photo(photo).rgb
-    return cut(rgb, main_fruit(rgb, rule), rule)
+def main_fruit(photo: Photo, rule: CropRule, known: Find | None = None) -> Find:
+    """The `known` fruit or the largest, or as in grading, the whole photo where no mask can be cut."""
+    if known is None:
+        return untaught_finder(rule).subject(photo.rgb) or Find.whole(photo.rgb)
+    find = known.scaled(1 / photo.scale[0], 1 / photo.scale[1])
+    return find if min(find.box.width, find.box.height) > 0 else Find.whole(photo.rgb)
 
 
-def worst_picture(photos: Sequence[Path], rule: CropRule) -> Quality:
+def crop_of(file: Path, rule: CropRule, known: Find | None = None) -> Crop:
+    photo = read_photo(file)
+    return cut(photo.rgb, main_fruit(photo, rule, known), rule)
+
+
+def worst_picture(samples: Sequence[Sample], rule: CropRule) -> Quality:
     """The usual limits, eased for fruit whose ordinary photos are dark, white or soft."""
 
-    def quality(photo: Path) -> Quality:
-        rgb = read_photo(photo).rgb
-        return measure(rgb, main_fruit(rgb, rule))
+    def quality(photo: Photo, sample: Sample) -> Quality:
+        return measure(photo.rgb, main_fruit(photo, rule, sample.find))
 
-    low, high = (Quality(*each) for each in np.percentile(_survey(quality, photos), [5, 95], axis=0).tolist())
+    low, high = (
+        Quality(*each) for each in np.percentile(_survey(quality, samples), [5, 95], axis=0).tolist()
+    )
     return Quality(
         brightness=min(WORST_ACCEPTED.brightness, 0.6 * low.brightness),
         glare=max(WORST_ACCEPTED.glare, high.glare + 0.2),
@@ -57,5 +74,6 @@ def worst_picture(photos: Sequence[Path], rule: CropRule) -> Quality:
     )
 
 
-def _survey(question: Callable[[Path], T], photos: Sequence[Path]) -> list[T]:
-    return list(in_parallel(question, photos[:: max(1, len(photos) // SURVEYED)]))
+def _survey(question: Callable[[Photo, Sample], T], samples: Sequence[Sample]) -> list[T]:
+    spread = samples[:: max(1, len(samples) // SURVEYED)]
+    return list(in_parallel(lambda sample: question(read_photo(sample.photo or ""), sample), spread))

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from export.graphs.ops import Var, floats, op
+from export.heads.examples import Examples
 from export.heads.scaling import Scaling
-from export.training.examples import Examples
 
 DIMENSIONS = 24
 ENOUGH_PHOTOS = 2000

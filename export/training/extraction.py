@@ -13,14 +13,14 @@ from edge.errors import FileError
 from edge.model.runtime import Runtime
 from edge.progress import progress
 from edge.vision.crop import CropRule
-from edge.vision.photos import MAX_BYTES, read_photo
+from edge.vision.photos import MAX_BYTES, Photo, read_photo
 from export.datasets.dataset import Dataset, Sample
 from export.datasets.folds import strata
 from export.datasets.groups import Grouping, fruit_names, group
 from export.datasets.lookalikes import likeness
-from export.features.extractor import Extractor
+from export.heads.examples import Examples
 from export.training.cutting import main_fruit
-from export.training.examples import Examples
+from export.training.extractor import Extractor
 from export.training.views import Views
 from export.training.workers import Workers
 
@@ -101,10 +101,10 @@ def _measure(
 ) -> tuple[list[np.ndarray], np.ndarray]:
     assert sample.photo is not None
     cv2.setNumThreads(1)  # photos are spread over the cores instead
-    rgb = read_photo(sample.photo).rgb if content is None else _decoded(content, sample.photo)
+    photo = read_photo(sample.photo) if content is None else _decoded(content, sample.photo)
     crops = {}
     for rule, copies in dict.fromkeys((each.rule, each.copies) for each in measures):
-        views = Views(rgb, main_fruit(rgb, rule), rule, seed=sample.fingerprint)
+        views = Views(photo.rgb, main_fruit(photo, rule, sample.find), rule, seed=sample.fingerprint)
         crops[rule, copies] = [views.plain, *(views.varied() for _ in range(copies)), views.degraded()]
     readings = np.array(sample.readings, np.float32)
     return [
@@ -118,10 +118,10 @@ def _measure(
     ], likeness(next(iter(crops.values()))[0])
 
 
-def _decoded(content: bytes, photo: Path) -> np.ndarray:
+def _decoded(content: bytes, photo: Path) -> Photo:
     with TemporaryDirectory() as folder:
         Path(folder, "photo").write_bytes(content)
         try:
-            return read_photo(Path(folder, "photo")).rgb
+            return read_photo(Path(folder, "photo"))
         except FileError as error:
             raise FileError(photo, error.cause) from error

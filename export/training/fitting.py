@@ -8,10 +8,10 @@ from edge.model.card import Thresholds
 from edge.progress import progress
 from export.graphs.ops import Var
 from export.heads.calibration import unsure_threshold
+from export.heads.examples import Examples
 from export.heads.novelty import UNKNOWN_FROM, Novelty
 from export.recipe import Recipe
 from export.training.embedding import Embedding
-from export.training.examples import Examples
 from export.training.tasks import Finish, Predictor, Task
 
 

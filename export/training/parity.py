@@ -6,8 +6,8 @@ from edge.errors import RipelineError
 from edge.model.runtime import Runtime
 from edge.vision.crop import CropRule
 from export.datasets.dataset import Dataset, Sample
+from export.heads.examples import Examples
 from export.training.cutting import crop_of
-from export.training.examples import Examples
 from export.training.fitting import Fitted
 
 SAMPLES = 24
@@ -36,6 +36,6 @@ def check_parity(
 
 
 def inputs_of(sample: Sample, rule: CropRule | None) -> dict[str, np.ndarray]:
-    crop = crop_of(sample.photo, rule) if rule and sample.photo else None
+    crop = crop_of(sample.photo, rule, sample.find) if rule and sample.photo else None
     picture = {"image": crop.rgb, "mask": crop.mask} if crop else {}
     return picture | {"sensors": np.array(sample.readings, np.float32)}

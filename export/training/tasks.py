@@ -11,10 +11,10 @@ import numpy as np
 from export.datasets.dataset import Dataset, variety_of
 from export.graphs.ops import Var, floats, ints, op, total
 from export.heads.calibration import Calibration
-from export.heads.head import Head
-from export.heads.reduction import Reduction
+from export.heads.examples import Examples
 from export.recipe import Recipe
-from export.training.examples import Examples
+from export.training.head import Head
+from export.training.reduction import Reduction
 
 Reuse = dict[Any, Any]  # one for each set of training examples, so that recipes share what they can
 

@@ -34,14 +34,14 @@ def test_grading_needs_only_the_base_install(model, photos):
 
 
 def test_a_missing_extra_says_how_to_install_it(refusal, photos, monkeypatch):
-    monkeypatch.delitem(sys.modules, "export.training.train", raising=False)
-    monkeypatch.delitem(sys.modules, "export.features.extractor", raising=False)
+    monkeypatch.delitem(sys.modules, "export.jobs.train", raising=False)
+    monkeypatch.delitem(sys.modules, "export.training.extractor", raising=False)
     monkeypatch.setitem(sys.modules, "spox", None)
     assert 'pip install ".[train]"' in refusal("train", photos)
 
 
 def test_bench_times_each_stage_and_names_the_provider(model, ripeline, monkeypatch):
-    monkeypatch.setattr("edge.model.timing.SECONDS_A_STAGE", 0)
+    monkeypatch.setattr("edge.grading.timing.SECONDS_A_STAGE", 0)
     timing = json.loads(ripeline("bench", model, "--json").stdout)
     assert list(timing["stages_ms"]) == ["find", "crop", "check picture", "model"]
     assert timing["provider"] in ripeline("bench", model).stdout

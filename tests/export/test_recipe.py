@@ -5,12 +5,12 @@ from edge.errors import RipelineError
 from edge.files import SHIPPED_MODELS
 from edge.vision.crop import CropRule
 from export.features import FEATURES
-from export.features.extractor import Extractor
 from export.features.regions import REGIONS
 from export.heads.classifiers import CLASSIFIERS
 from export.heads.reducers import REDUCERS
 from export.recipe import Recipe, read_recipe
 from export.steps import parameters
+from export.training.extractor import Extractor
 
 PAPERS = {"palm-bglam": 45, "gooseberry-colour": 9, "apple-hog": 159, "citrus-leaf": 57}
 

@@ -1,11 +1,10 @@
 """A video file or a folder of photos, in place of a camera."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from edge.errors import FileError
@@ -14,8 +13,7 @@ from edge.hardware.cameras.feed import BUFFERED_FRAMES
 from edge.hardware.cameras.settings import CameraSettings
 from edge.hardware.clock import Clock
 from edge.vision.photos import list_photos, read_photo
-
-Picture = Callable[[], np.ndarray]  # decoded only if it is wanted
+from edge.vision.video import Picture, read_video
 
 
 def play(settings: CameraSettings, clock: Clock) -> Generator[Frame, None, None]:
@@ -51,22 +49,8 @@ def _pictures(settings: CameraSettings) -> Generator[tuple[float, Picture], None
             raise FileError(path, "there are no photos in it; add some, or change [camera] source")
         yield from ((settings.fps, partial(_photo, photo)) for photo in photos)
     else:
-        yield from _video(path)
+        yield from read_video(path)
 
 
 def _photo(path: Path) -> np.ndarray:
     return read_photo(path).rgb
-
-
-def _video(path: Path) -> Iterator[tuple[float, Picture]]:
-    video = cv2.VideoCapture(str(path))
-    try:
-        fps = video.get(cv2.CAP_PROP_FPS)
-        if not video.grab() or not fps > 0:
-            raise FileError(path, "it is not a video that can be played; save it as MP4")
-        while True:
-            yield fps, lambda: cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2RGB)
-            if not video.grab():
-                return
-    finally:
-        video.release()

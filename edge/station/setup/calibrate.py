@@ -17,7 +17,7 @@ from edge.station.calibration import (
 )
 from edge.station.config import Station
 from edge.station.setup.hands_on import eye_of, pins_of
-from edge.vision.plain import PlainFinder
+from edge.vision.plain import cut_out
 
 GRID_WH = (64, 48)
 SHADING_DEGREE = 4
@@ -82,7 +82,7 @@ def card_levels(rgb: np.ndarray) -> np.ndarray:
 def length_px(rgb: np.ndarray) -> float:
     """The long side of the largest thing in the picture, however it is turned."""
     height, width = rgb.shape[:2]
-    finds = PlainFinder().find(rgb)
+    finds = cut_out(rgb)
     if not finds or finds[0].mask is None:
         raise RipelineError("nothing stands out to measure; lay a plain strip on the grey card or bare belt")
     box = finds[0].box

@@ -16,11 +16,13 @@ from edge.files import write_whole
 from edge.hardware.cameras.recording import stills
 from edge.hardware.messages import Press
 from edge.hardware.outputs import Outputs
+from edge.model.grader import Grader
 from edge.progress import console
 from edge.station.calibration import Correction, read_calibration
 from edge.station.config import Station
 from edge.station.eye import Eye
 from edge.station.setup.hands_on import corrected_frames, eye_of, pins_of
+from edge.vision.finder import Finder
 from edge.vision.photos import is_clutter
 from edge.vision.quality import advice
 
@@ -46,7 +48,8 @@ def capture(station: Station, label: str, photos: Path, views: int, most_fruit: 
     ):
         if station.belt:
             console.print(f"Run only {label} fruit under the camera. Ctrl-C ends.")
-            subjects = photograph(corrected_frames(eye, correction), calibration.belt(station), views)
+            frames = corrected_frames(eye, correction)
+            subjects = photograph(frames, calibration.belt(station), views, _taught_finder(station))
         else:
             subjects = _in_the_hand(station, outputs, eye, correction, views)
         for number, pictures in enumerate(islice(subjects, most_fruit), 1):
@@ -54,6 +57,12 @@ def capture(station: Station, label: str, photos: Path, views: int, most_fruit: 
                 _save(rgb, photos / label / f"{sitting}_fruit{number}_view{view}{mark}.jpg")
                 fruit = number
     return fruit
+
+
+def _taught_finder(station: Station) -> Finder | None:
+    """A first model is trained from these photos, so there may be none yet."""
+    finder = Grader(station.model).finder if station.model.is_file() else None
+    return finder if finder and finder.taught else None
 
 
 def _in_the_hand(

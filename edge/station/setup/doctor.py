@@ -6,15 +6,17 @@ import tempfile
 import time
 from collections.abc import Iterator
 
-from edge.belt.sorter import Sorted, Sorter
+from edge.belt.handover import Sorted
+from edge.belt.plainness import NOT_PLAIN
+from edge.belt.sorter import Sorter
 from edge.errors import FileError, RipelineError
+from edge.hardware.clock import SteppedClock
 from edge.hardware.display import Screen
 from edge.hardware.outputs import Outputs
 from edge.hardware.sensors import read_sensors
 from edge.model.grader import Grader
 from edge.records.calendar import Calendar
 from edge.records.crops import LEAST_FREE_BYTES
-from edge.simulation.stepped import SteppedClock
 from edge.station.calibration import Calibration, Correction, read_calibration
 from edge.station.config import Station, grades_of
 from edge.station.eye import Eye
@@ -28,6 +30,8 @@ from edge.station.supervisor import STOPPED
 WATCH_S = 4.0
 ROW_BYTES = 300
 SLOW_SYNC_MS = 50
+
+FEATURELESS = "its travel does not show without fruit in view, and gates then stay shut; fit an encoder"
 
 
 def examine(station: Station) -> Iterator[Finding]:
@@ -153,11 +157,13 @@ class _Examination:
         assert station.camera is not None
         belt = self._calibration.belt(station)
         sorter, seen, times = Sorter(grader, belt, station.gates, clock), list[Sorted](), list[float]()
+        faults, blind = set[str | None](), False
         for frame in corrected_frames(eye, correction):
             times.append(frame.seconds)
             clock.sleep_until(frame.seconds)
-            sorter.measure(frame)
+            blind |= not sorter.measure(frame).sure and not sorter.fault
             seen += sorter.sort(frame)
+            faults.add(sorter.fault)
             if times[-1] - times[0] > WATCH_S:
                 break
         fps = (len(times) - 1) / max(times[-1] - times[0], 1e-3)
@@ -166,7 +172,13 @@ class _Examination:
             "camera", f"{fps:.0f} frames a second", f"{station.camera.fps:g} were asked for" if few else None
         )
         self._seen_mm_s = speed_mm_s = sorter.reading.mm_s
-        yield judge("belt", f"{speed_mm_s:.0f} mm/s, and {len(seen)} fruit passed", sorter.fault)
+        if NOT_PLAIN in faults:
+            yield Finding("failed", "belt", NOT_PLAIN)
+            return
+        featureless = FEATURELESS if blind and not station.encoder else None
+        yield judge(
+            "belt", f"{speed_mm_s:.0f} mm/s, and {len(seen)} fruit passed", sorter.fault or featureless
+        )
         self._speed_mm_s, self._pitch_mm = speed_mm_s or self._speed_mm_s, gate_checks.pitch_mm(seen)
 
     def _gates(self) -> Iterator[Finding]:

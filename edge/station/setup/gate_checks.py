@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from edge.belt.sorter import Sorted
+from edge.belt.handover import Sorted
 from edge.fruit import DOUBTS
 from edge.hardware.settings import Gate
+from edge.measures import MEASURES
 from edge.station.setup.findings import Finding, judge
 
 USUAL_PITCH_MM = 100.0
@@ -39,8 +40,8 @@ def pitch_mm(seen: Sequence[Sorted]) -> float | None:
     """How closely fruit follow each other in a lane, leaving out the closest few."""
     by_lane = defaultdict(list)
     for fruit in seen:
-        if not fruit.entry.touching:
-            by_lane[fruit.entry.lane].append(fruit.middle_mm)
+        if not fruit.graded.touching:
+            by_lane[fruit.graded.lane].append(fruit.middle_mm)
     gaps = [gap for places in by_lane.values() for gap in np.diff(sorted(places))]
     return float(np.quantile(gaps, 0.2)) if len(gaps) >= 3 else None
 
@@ -73,10 +74,9 @@ def _name(gate: Gate) -> str:
 
 
 def _limits(gate: Gate) -> list[str]:
-    limits = {
-        "from {:g} mm": gate.min_mm or None,
-        "under {:g} mm": gate.max_mm,
-        "values from {:g}": gate.min_value,
-        "values under {:g}": gate.max_value,
-    }
-    return [words.format(limit) for words, limit in limits.items() if limit is not None]
+    return [
+        MEASURES[name].limit_words.format(word, amount)
+        for name, limit in gate.all_limits.items()
+        for word, amount in (("from", limit.min), ("under", limit.max))
+        if amount is not None
+    ]

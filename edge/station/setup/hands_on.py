@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from edge.errors import FileError, RipelineError
 from edge.fruit import Frame
-from edge.hardware.clock import Clock
+from edge.hardware.clock import Clock, SteppedClock
 from edge.hardware.outputs import Outputs, start_process
 from edge.records.folder import sole_use
-from edge.simulation.stepped import SteppedClock
 from edge.station.calibration import Calibration, Correction
 from edge.station.config import Station
 from edge.station.eye import Eye

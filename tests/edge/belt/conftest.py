@@ -6,10 +6,10 @@ import pytest
 from edge.belt.settings import BeltSettings
 from edge.belt.sorter import Sorter
 from edge.fruit import DOUBTS
+from edge.hardware.clock import SteppedClock
 from edge.hardware.settings import Gate
 from edge.model.grader import Grader
 from edge.simulation.drawing import SKINS
-from edge.simulation.stepped import SteppedClock
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Run:
 
     @property
     def fruit(self):
-        return [each.entry.fruit for each in self.sorted]
+        return [each.graded.fruit for each in self.sorted]
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +55,7 @@ def sort(grader, gate):
         for each in (each for each in done if each.gate):
             at_mm = each.middle_mm + each.gate.distance_mm
             travel_mm = np.interp(at_mm, measured, true) + max(0, at_mm - measured[-1])
-            in_lane = [fruit for fruit in belt.passengers if fruit.lane == each.entry.lane]
+            in_lane = [fruit for fruit in belt.passengers if fruit.lane == each.graded.lane]
             errors.append(min(abs(fruit.travel_at(each.gate.distance_mm) - travel_mm) for fruit in in_lane))
         return Run(done, errors, faults[1:])
 

@@ -12,9 +12,9 @@ from edge.belt.settings import BeltSettings
 from edge.belt.sorter import LOST_SIGHT, TOO_LONG
 from edge.errors import RipelineError
 from edge.fruit import Frame
+from edge.hardware.clock import SteppedClock
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import DrawnFruit
-from edge.simulation.stepped import SteppedClock
 from edge.vision.plain import PlainFinder
 
 BELT = DrawnBelt(6, speed_mm_s=500, size_px=(320, 120), mm_per_px=1, first_at=-0.6)
@@ -31,7 +31,7 @@ def repainted(change, since=0.0, until=np.inf):
 TROUBLES = {
     "drifting speed": {"swing": 0.3},
     "a stop with fruit jittering in view": {"stops": ((0.8, 2),), "jitter_mm": 1.5, "grain": 2},
-    "an abrupt stop": {"stops": ((0.8, 1.2),), "braking_s": 0},
+    "an abrupt stop": {"stops": ((0.8, 1.2),), "braking_s": 0, "grain": 2},
     "a stop with nothing in view": {"count": 2, "pitch_mm": 800, "stops": ((0.95, 1.6),), "braking_s": 0.1},
     "at rest at the start": {"stops": ((0, 1),), "first_at": 0.3},
     "a featureless belt": {"weave": 0, "grain": 3, "swing": 0.1},
@@ -85,7 +85,7 @@ def test_blurred_berries_that_touch_and_slip_are_parted(sort):
     belt = replace(BELT, count=30, speed_mm_s=360, pitch_mm=38, diameters_mm=(16, 20), **troubles)
     run = sort(belt, views=1)
     assert run.errors_mm == pytest.approx([0] * 30, abs=5)
-    assert not any(each.entry.touching for each in run.sorted)
+    assert not any(each.graded.touching for each in run.sorted)
 
 
 def test_dropped_frames_lose_nothing(sort):
@@ -114,9 +114,9 @@ def test_fruit_in_view_when_the_light_fails_are_missed_and_sorting_resumes(sort)
     belt = replace(BELT, count=12)
     run = sort(belt, camera=repainted(lambda rgb: rgb // 10, 0.7, 1.0))
     assert run.faults == [NO_LIGHT, None]
-    lost = [each for each in run.sorted if each.entry.fruit.advice == LOST_SIGHT]
+    lost = [each for each in run.sorted if each.graded.fruit.advice == LOST_SIGHT]
     assert lost
-    assert not any(each.gate or each.entry.views for each in lost)
+    assert not any(each.gate or each.graded.views for each in lost)
     assert len(run.sorted) == 12
     assert max(run.errors_mm) < 3
 
@@ -141,7 +141,7 @@ def test_a_leaf_stuck_in_the_picture_is_not_counted_as_it_comes_or_goes(sort):
 
 def test_what_is_longer_than_the_picture_is_recorded_as_missed(sort):
     run = sort(replace(BELT, count=2, kinds=kinds((220, 200, 60), stretch=8), pitch_mm=700, first_at=-1.3))
-    assert [(each.entry.fruit.advice, each.gate) for each in run.sorted] == [(TOO_LONG, None)] * 2
+    assert [(each.graded.fruit.advice, each.gate) for each in run.sorted] == [(TOO_LONG, None)] * 2
 
 
 def test_edges_outside_the_picture_are_refused(sort):

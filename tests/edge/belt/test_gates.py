@@ -8,9 +8,9 @@ from edge.fruit import Box, Fruit
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import SKINS
 
-RIPE = Fruit("ripe", 0.9, "ok", Box(0, 0, 1, 1), {"ripe": 0.9, "turning": 0.1}, diameter_mm=60)
+RIPE = Fruit("ripe", 0.9, "ok", Box(0, 0, 1, 1), {"ripe": 0.9, "turning": 0.1}, measures={"diameter_mm": 60})
 TORN = replace(RIPE, status="unsure", probabilities={"ripe": 0.5, "turning": 0.45, "unripe": 0.05})
-OIL = replace(RIPE, label="oil", probabilities={}, value=-0.5)
+OIL = replace(RIPE, label="oil", probabilities={}, measures={"value": -0.5})
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ OIL = replace(RIPE, label="oil", probabilities={}, value=-0.5)
         (TORN, [{"takes": ["unsure"]}, {"takes": ["ripe", "turning"]}], 1),
         (replace(TORN, advice="too dark"), [{"takes": ["ripe", "turning"]}], None),
         (OIL, [{"takes": ["oil"], "min_value": 0}, {"takes": ["oil"], "max_value": 0}], 1),
-        (replace(OIL, value=float("nan")), [{"takes": ["oil"]}], None),
+        (replace(OIL, measures={"value": float("nan")}), [{"takes": ["oil"]}], None),
     ],
 )
 def test_a_fruit_takes_the_first_gate_that_fits(gate, fruit, gates, chosen):
@@ -48,4 +48,4 @@ def test_fruit_that_one_pulse_would_take_together_are_unsure_unless_they_agree(s
     assert {"unsure"} < set(wanted)
     assert [each.gate.takes[0] for each in run.sorted] == wanted
     assert [fruit.advice == TOUCHING for fruit in run.fruit] == [grade == "unsure" for grade in wanted]
-    assert all(each.entry.touching for each in run.sorted)
+    assert all(each.graded.touching for each in run.sorted)

@@ -4,7 +4,7 @@ import pytest
 
 from edge.model.grader import Grader
 from edge.simulation.belt import DrawnBelt
-from tests.export.detection.colour_detector import colour_detector
+from tests.export.finders.colour_detector import colour_detector
 
 BELT = DrawnBelt(8, 500, size_px=(320, 120), mm_per_px=1, diameters_mm=(46, 50), colour=(90, 100, 130))
 

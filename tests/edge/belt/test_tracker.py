@@ -15,7 +15,7 @@ steps_mm = st.floats(4, 60)
 
 
 def sighting(travel_mm, past_mm, across_mm=50.0):
-    return Sighting(travel_mm, past_mm, across_mm, DIAMETER_MM, DIAMETER_MM, BOX, Find(BOX))
+    return Sighting(travel_mm, past_mm, across_mm, DIAMETER_MM, DIAMETER_MM, Find(BOX))
 
 
 def fruit_on_belt(rng, count):

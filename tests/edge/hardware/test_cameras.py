@@ -13,7 +13,7 @@ from edge.hardware.cameras.feed import Feed, open_driver
 from edge.hardware.cameras.metering import brightness, meter
 from edge.hardware.cameras.recording import play
 from edge.hardware.cameras.settings import CameraSettings, Exposure
-from edge.simulation.stepped import SteppedClock
+from edge.hardware.clock import SteppedClock
 from tests.fakes.cameras import Scene, plug_in_picamera, plug_in_usb_camera
 from tests.fakes.stations import until
 

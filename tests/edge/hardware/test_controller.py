@@ -1,11 +1,12 @@
 import pytest
 
 from edge.hardware.boards.simulated import wires
+from edge.hardware.clock import SteppedClock
 from edge.hardware.controller import HUNG_S
 from edge.hardware.inputs import BeltEncoder
 from edge.hardware.messages import Heartbeat, Outcome, Press, Pulse, Reading, Status, Switch
 from edge.hardware.wiring import Output, PinPlan, Wiring
-from edge.simulation.stepped import SteppedClock, SteppedOutputs
+from edge.simulation.stepped import SteppedOutputs
 from tests.fakes.boards import Shaft
 
 GATE, RUNNING, BUZZER, BUTTON, STOP, RESET = 17, 26, 16, 4, 5, 6

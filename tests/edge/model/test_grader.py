@@ -84,7 +84,10 @@ def test_boxes_are_in_the_stored_photos_pixels(model, photos, tmp_path):
     ],
 )
 def test_one_decision_over_all_views(views, status, label):
-    seen = [View(np.array(shares), np.array(novelty), advice=words) for shares, novelty, words in views]
+    seen = [
+        View({"probabilities": np.array(shares), "novelty": np.array(novelty)}, words)
+        for shares, novelty, words in views
+    ]
     fruit = decide(
         seen, Box(0, 0, 1, 1), Card(task="classify", classes=["a", "b"]), Thresholds(unsure=0.6, unknown=1)
     )

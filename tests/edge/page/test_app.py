@@ -11,7 +11,7 @@ from edge.errors import RipelineError
 from edge.lots.book import Moment
 from edge.page import access
 from edge.page.app import WITHOUT_PIN, create_app
-from edge.page.link import MAX_UPLOAD_BYTES, Setup, View
+from edge.page.link import MAX_UPLOAD_BYTES, View
 from edge.page.pin import PIN_FILE, spaced, station_pin
 from edge.page.wording import ENGLISH, read_wording
 from edge.station.config import read_station
@@ -44,7 +44,7 @@ def station():
 
 @pytest.fixture
 def app(ramp, station):
-    return create_app(Setup.of(read_station(ramp.file)), station)
+    return create_app(read_station(ramp.file).page_setup(), station)
 
 
 @pytest.fixture
@@ -213,7 +213,7 @@ def test_one_file_translates_phrases_classes_and_faults(ramp, station, pin):
     ramp.file.write_text(ramp.file.read_text() + 'wording = "malay.toml"\n')
     ramp.start()
     station.fault = "no light"
-    client = create_app(Setup.of(read_station(ramp.file)), station).test_client()
+    client = create_app(read_station(ramp.file).page_setup(), station).test_client()
     screen = client.get("/lots/1", headers=bearer(pin)).text
     assert all(f">{word}<" in screen for word in ("Muatan", "masak", "Blocks"))
     assert client.get("/api/status", headers=bearer(pin)).json["fault"] == "Tiada cahaya"

@@ -2,22 +2,23 @@ import json
 import sqlite3
 import threading
 from contextlib import closing
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from edge.errors import FileError
-from edge.fruit import Box, Fruit
+from edge.fruit import Box, Fruit, GradedFruit
 from edge.records import calendar
 from edge.records.calendar import Calendar
 from edge.records.database import FILE_NAME, connect, crop_path
 from edge.records.folder import sole_use
-from edge.records.recorder import Entry, Recorder
+from edge.records.recorder import Recorder
 from edge.records.settings import CropSettings
 
 FRUIT = Fruit("ripe", 0.9, "ok", Box(0, 0, 9, 9), {"ripe": 0.9, "green": 0.1})
-PICTURED = Entry(FRUIT, np.full((40, 40, 3), 99, np.uint8))
+PICTURED = GradedFruit(FRUIT, np.full((40, 40, 3), 99, np.uint8))
 
 
 def column(folder, name):
@@ -32,17 +33,17 @@ def kept(folder):
 def record(folder, count, **crops):
     with closing(Recorder(folder, "model", crops=CropSettings(**crops))) as recorder:
         for _ in range(count):
-            recorder.add(PICTURED, None)
+            recorder.add(PICTURED)
             recorder.flush()
 
 
 def test_each_outcome_is_kept_and_a_crash_is_owned_up_to(tmp_path):
     with closing(Recorder(tmp_path, "model")) as recorder:
-        recorder.settle(recorder.add(Entry(FRUIT), 17), fired=True)
-        recorder.settle(recorder.add(Entry(FRUIT), 17), fired=False)
-        recorder.add(Entry(FRUIT), None)
-        recorder.add(Entry(FRUIT, views=0), None)
-        recorder.add(Entry(FRUIT), 17)
+        recorder.settle(recorder.add(GradedFruit(FRUIT, gate=17)), fired=True)
+        recorder.settle(recorder.add(GradedFruit(FRUIT, gate=17)), fired=False)
+        recorder.add(GradedFruit(FRUIT))
+        recorder.add(GradedFruit(FRUIT, views=0))
+        recorder.add(GradedFruit(FRUIT, gate=17))
     record(tmp_path, 1)
     assert column(tmp_path, "outcome") == ["fired", "missed", "passed", "missed", "interrupted", "passed"]
     assert json.loads(column(tmp_path, "probabilities")[0]) == FRUIT.probabilities
@@ -52,7 +53,7 @@ def test_a_disk_that_hangs_holds_up_no_caller_and_commits_nothing(tmp_path, monk
     free, commit = threading.Event(), Recorder._commit
     monkeypatch.setattr(Recorder, "_commit", lambda *given: free.wait() and commit(*given))
     with closing(Recorder(tmp_path, "model")) as recorder:
-        ids = [recorder.add(PICTURED, 17) for _ in range(500)]
+        ids = [recorder.add(replace(PICTURED, gate=17)) for _ in range(500)]
         assert recorder.committed == 0
         free.set()
         recorder.flush()
@@ -74,7 +75,7 @@ def test_on_a_full_disk_crops_go_first_and_then_the_station_stops(tmp_path, monk
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
     recorder._database.execute("PRAGMA max_page_count = 1")  # no more than it has
     for _ in range(200):
-        recorder.add(Entry(FRUIT), 17)
+        recorder.add(GradedFruit(FRUIT, gate=17))
     with pytest.raises(FileError, match=r"disk is full.*stopped; free some space"):
         recorder.close()
     assert kept(tmp_path) == []

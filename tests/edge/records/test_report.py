@@ -3,14 +3,14 @@ from contextlib import closing
 
 import pytest
 
-from edge.fruit import Box, Fruit
-from edge.records.recorder import Entry, Recorder
+from edge.fruit import Box, Fruit, GradedFruit
+from edge.records.recorder import Recorder
 from edge.records.summary import print_summary
 from tests.fakes.stations import write_station
 
 
 def fruit(label, status="ok"):
-    return Fruit(label, 0.9, status, Box(0, 0, 9, 9), {label: 0.9}, diameter_mm=61.26)
+    return Fruit(label, 0.9, status, Box(0, 0, 9, 9), {label: 0.9}, measures={"diameter_mm": 61.26})
 
 
 @pytest.fixture
@@ -21,12 +21,12 @@ def station(tmp_path):
 @pytest.fixture
 def recorded(station):
     with closing(Recorder(station.records, "one")) as recorder:
-        recorder.settle(recorder.add(Entry(fruit("ripe")), 17), fired=True)
-        recorder.add(Entry(fruit("=1+1")), 17)
+        recorder.settle(recorder.add(GradedFruit(fruit("ripe"), gate=17)), fired=True)
+        recorder.add(GradedFruit(fruit("=1+1"), gate=17))
     with closing(Recorder(station.records, "two")) as recorder:
-        recorder.settle(recorder.add(Entry(fruit("ripe")), 17), fired=False)
-        recorder.add(Entry(fruit("ripe", "unknown")), None)
-        recorder.add(Entry(fruit("", "unsure"), views=0), None)
+        recorder.settle(recorder.add(GradedFruit(fruit("ripe"), gate=17)), fired=False)
+        recorder.add(GradedFruit(fruit("ripe", "unknown")))
+        recorder.add(GradedFruit(fruit("", "unsure"), views=0))
     return station
 
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from edge.hardware.clock import SteppedClock
 from edge.model.grader import Grader
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.scoring import pulses_due, score
 from edge.simulation.station import LIGHT_PIN, run_stepped, station_text
-from edge.simulation.stepped import SteppedClock
 from edge.station.config import read_station
 
 BELT = DrawnBelt(8, speed_mm_s=500, size_px=(320, 120), mm_per_px=1, swing=0.1, run_on_mm=200)

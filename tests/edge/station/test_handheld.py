@@ -8,8 +8,9 @@ import pytest
 from edge import read_photo
 from edge.hardware.boards.simulated import press, wires
 from edge.hardware.cameras import metering
+from edge.hardware.clock import SteppedClock
 from edge.records.database import crop_path
-from edge.simulation.stepped import SteppedClock, SteppedOutputs
+from edge.simulation.stepped import SteppedOutputs
 from edge.station.run import run_station
 from tests.fakes.cameras import Scene, plug_in_picamera
 from tests.fakes.stations import changes, pin_log, rows, running, until, write_station

@@ -5,7 +5,7 @@ import pytest
 from edge.fruit import Box
 from edge.vision.crop import CropRule, cut
 from edge.vision.finder import Find
-from edge.vision.plain import PlainFinder
+from edge.vision.plain import NO_PLAIN_BACKGROUND, PlainFinder
 from edge.vision.quality import advice
 
 WHITE, BLUE, BLACK, RED = (245, 245, 245), (40, 90, 150), (0, 0, 0), (190, 40, 40)
@@ -48,7 +48,9 @@ def test_fruit_may_touch_all_four_edges():
 def test_only_an_empty_scene_gives_no_fruit():
     clutter = cv2.resize(np.random.default_rng(0).integers(0, 255, (12, 16, 3), np.uint8), (640, 480))
     assert PlainFinder().find(scene(BLUE)) == []
-    assert PlainFinder().find(clutter) is None
+    assert [(find.box, find.advice) for find in PlainFinder().find(clutter)] == [
+        ((0, 0, 640, 480), NO_PLAIN_BACKGROUND)
+    ]
 
 
 def test_a_crop_holds_none_of_the_background():

@@ -17,9 +17,9 @@ from export.comparison.papers import PAPERS
 from export.comparison.validation import Trial, Validation
 from export.datasets.dataset import Layout
 from export.datasets.reading import read_training_data
+from export.heads.examples import Examples
 from export.recipe import read_recipe
 from export.training import workers
-from export.training.examples import Examples
 from export.training.extraction import extract
 from export.training.tasks import Classify
 

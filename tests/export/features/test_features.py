@@ -11,8 +11,8 @@ from edge.errors import RipelineError
 from edge.model.runtime import Runtime
 from edge.vision.crop import Crop, CropRule
 from export.features import FEATURES
-from export.features.extractor import Extractor
 from export.recipe import Recipe
+from export.training.extractor import Extractor
 from tests.export.features.oracles import ORACLES
 
 SIDE = 64

@@ -9,16 +9,16 @@ from sklearn.svm import SVC, SVR
 from edge.errors import RipelineError
 from export.heads import svm
 from export.heads.classifiers import CLASSIFIERS
-from export.heads.head import Head
+from export.heads.examples import Examples
 from export.heads.learner import Targets
 from export.heads.neighbours import NearestNeighbours, ProbabilisticNetwork
-from export.heads.reduction import Reduction
 from export.heads.scaling import SENSORS, Block, Scaling, pick_blocks
 from export.heads.search import candidates
 from export.heads.svm import SupportVectors
 from export.recipe import Recipe, read_recipe
 from export.steps import Step
-from export.training.examples import Examples
+from export.training.head import Head
+from export.training.reduction import Reduction
 
 LABELS = np.arange(160) % 4
 ROWS, HELD = (np.random.default_rng(0).normal(size=(2, 160, 5)) + 2 * np.eye(5)[LABELS]).astype(np.float32)

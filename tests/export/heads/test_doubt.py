@@ -3,9 +3,9 @@ import pytest
 from scipy.special import softmax
 
 from export.heads.calibration import LEAST_SURE, MOST_UNSURE, WANTED_ERROR, Calibration, unsure_threshold
+from export.heads.examples import Examples
 from export.heads.novelty import UNKNOWN_FROM, Novelty
 from export.heads.scaling import Block
-from export.training.examples import Examples
 
 
 def honest_grades(spread, count=6000):

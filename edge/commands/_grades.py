@@ -1,0 +1,76 @@
+"""What `grade` prints."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+import click
+
+from edge.fruit import Fruit
+from edge.grading.files import Graded
+from edge.grading.summary import summary
+from edge.model.card import Card
+
+
+def print_json(results: Iterable[Graded], card: Card) -> int:
+    """A line per file or row. Returns how many could not be graded."""
+    failures, margin = 0, {"within": card.scores["within"]} if "within" in card.scores else {}
+    for result in results:
+        failures += result.error is not None
+        place: dict[str, object] = {"file": str(result.file)}
+        place |= {"row": result.row} if result.row else {}
+        place |= {} if result.frame is None else {"frame": result.frame, "seconds": round(result.seconds, 3)}
+        body: dict[str, object] = (
+            {"error": result.error}
+            if result.error
+            else {"fruits": [f.as_json() | margin for f in result.fruits]}
+        )
+        if card.takes_pictures and not result.error:
+            body |= {"summary": summary(result.fruits)}
+        click.echo(json.dumps(place | body))
+    return failures
+
+
+def print_table(results: Iterable[Graded], card: Card) -> int:
+    """A row per fruit as each is graded, then the counts. Returns how many files could not be graded."""
+    failures, counts, filmed = 0, Counter[str](), False
+    headings = ("grade", "confidence") if card.classes else (card.target or "value", "95% within")
+    width = max(len(name) for name in [headings[0], "(no fruit)", *card.classes])
+
+    def line(grade: str, sureness: str, ripeness: str, status: str, rest: str) -> str:
+        scale = f"{ripeness:>8}  " if card.ordered else ""
+        return f"{grade:<{width}}  {sureness:>10}  {scale}{status:<8} {rest}"
+
+    click.secho(line(*headings, "ripeness", "status", "file"), bold=True)
+    for result in results:
+        name = click.format_filename(result.file) + (
+            "" if result.frame is None else f" at {result.seconds:.1f} s"
+        )
+        filmed |= result.frame is not None
+        if result.error:
+            failures += 1
+            click.echo(f"Error: {name}: {result.error}", err=True)
+        elif not result.fruits:
+            click.echo(line("(no fruit)", "", "", "", name))
+        for fruit in result.fruits:
+            counts[fruit.label if fruit.status == "ok" and card.classes else fruit.status] += 1
+            status = click.style(f"{fruit.status:<8}", fg="green" if fruit.status == "ok" else "yellow")
+            rest = (
+                name
+                + (f" row {result.row}" if result.row else "")
+                + (f"  ({fruit.advice})" if fruit.advice else "")
+            )
+            click.echo(line(*_answer(fruit, card), f"{fruit.ripeness or 0:.2f}", status, rest))
+            for each in fruit.similar or ():
+                click.echo(f"    like {click.format_filename(each['file'])} ({each['label']})")
+        if len(result.fruits) > 1:
+            click.secho(f"{name}: {summary(result.fruits)}", bold=True)
+    if counts.total() > 1 and not filmed:  # a video shows the same fruit again and again
+        click.echo("\n" + ", ".join(f"{count} {name}" for name, count in counts.most_common()))
+    return failures
+
+
+def _answer(fruit: Fruit, card: Card) -> tuple[str, str]:
+    if fruit.value is None:
+        return fruit.label, f"{fruit.confidence:.0%}"
+    return f"{fruit.value:.4g}", f"±{card.scores['within']:.3g}" if "within" in card.scores else ""

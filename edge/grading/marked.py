@@ -1,0 +1,31 @@
+"""Saving copies of graded photos with their boxes drawn."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from edge.errors import FileError
+from edge.grading.files import Graded
+from edge.model.overlay import with_fruits
+from edge.vision.photos import Photo, read_photo
+
+
+def saving_marked(results: Iterable[Graded], folder: Path, classes: Sequence[str]) -> Iterator[Graded]:
+    """Passes the results on. The folder must be empty, so that no photo can be overwritten."""
+    if any(folder.glob("*")):
+        raise FileError(folder, "this folder is not empty; give --save a new one")
+    folder.mkdir(parents=True, exist_ok=True)
+    used = Counter[str]()
+    for result in results:
+        if result.error is None:
+            name, rgb = result.file.name, result.rgb
+            photo = read_photo(result.file) if rgb is None else Photo(rgb, (rgb.shape[1], rgb.shape[0]))
+            scale = 1 / photo.scale[0], 1 / photo.scale[1]
+            fruits = [replace(fruit, box=fruit.box.scaled(*scale)) for fruit in result.fruits]
+            used[name.casefold()] += 1
+            marked = Image.fromarray(with_fruits(photo.rgb, fruits, classes))
+            marked.save(folder / f"{name}-{used[name.casefold()]}.jpg", quality=90)
+        yield result

@@ -1,1 +1,0 @@
-"""Training and scoring detectors, and letting them label photos."""

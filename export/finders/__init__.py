@@ -1,0 +1,1 @@
+"""Teaching the small network that finds fruit, from boxes or from outlines."""

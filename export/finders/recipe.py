@@ -1,0 +1,104 @@
+"""A detector's recipe, and the settings that follow from the photos when it leaves them out."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from edge.settings import Settings
+from edge.vision.boxes import DetectRule
+from export.annotations.boxed import BoxedPhoto
+
+FORMAT_VERSION = 1
+COARSEST_STRIDE = 32
+USUAL_BACKBONE = "mobilenetv3_large_100.ra_in1k"
+USUAL_SIZE, LARGEST_CHOSEN_SIZE = 384, 640
+SMALL_BOX_PX = 16  # the size grows until nine boxes in ten are at least this wide
+WHOLE_FROM = 0.8  # the last epochs see whole photos, since windows cut through most fruit
+TRAINING_PIXELS = 1.6e9  # in all its views: about twelve minutes on two cores
+FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
+
+# For a finder that learns from scenes.
+SMALL_FRUIT_PX, USUAL_FRUIT_PX, LEAST_CHOSEN_SIZE = 16, 32, 256
+SCENE_EPOCHS = 40
+
+
+class DetectorRecipe(Settings):
+    format: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
+    description: str = ""
+    task: Literal["detect"] = "detect"
+    backbone: str = USUAL_BACKBONE
+    pretrained: bool = True
+    deepest: Literal[16, 32] | None = None
+    size: Annotated[int, Field(ge=64, le=1280, multiple_of=COARSEST_STRIDE)] | None = None
+    stride: Literal[8, 16] | None = None
+    epochs: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    batch: Annotated[int, Field(ge=2, le=1024)] = 8
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.003
+    found: Annotated[float, Field(gt=0, lt=1)] = 0.4
+    unsure: Annotated[float, Field(ge=0, le=1)] = 0.5
+    overlap: Annotated[float, Field(gt=0, le=1)] = 0.4
+    grader: str | None = None  # a recipe; left out, the default one, or "handcrafted" if not `pretrained`
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
+class Plan(DetectorRecipe):
+    """A recipe with nothing left open."""
+
+    deepest: Literal[16, 32]
+    size: int
+    stride: Literal[8, 16]
+    epochs: int
+    window: int  # the side of the squares that training cuts from the photos
+    outlines: bool = False  # whether the labels have them
+    fruit_px: int | None = None
+
+    @property
+    def rule(self) -> DetectRule:
+        return DetectRule(
+            self.size, self.size, COARSEST_STRIDE, self.found, self.overlap, fruit_px=self.fruit_px
+        )
+
+
+def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
+    sides = _sides(photos)
+    small, large = np.quantile(np.sqrt(sides.prod(axis=1)), 0.1), np.quantile(sides.max(axis=1), 0.95)
+    size = recipe.size or _whole_cells(SMALL_BOX_PX / small, USUAL_SIZE, LARGEST_CHOSEN_SIZE)
+    window = _whole_cells(1.15 * large * size, max(64, size // 2), size)
+    whole = sum(size * _whole_cells(size * min(each.size_wh) / max(each.size_wh), 0, size) for each in photos)
+    affordable = TRAINING_PIXELS // (WHOLE_FROM * len(photos) * window**2 + (1 - WHOLE_FROM) * whole)
+    chosen = {
+        "deepest": recipe.deepest or (16 if recipe.backbone == USUAL_BACKBONE else COARSEST_STRIDE),
+        "size": size,
+        "stride": recipe.stride or (16 if small * size >= 1.5 * SMALL_BOX_PX else 8),
+        "epochs": recipe.epochs or int(np.clip(affordable, FEWEST_EPOCHS, MOST_EPOCHS)),
+        "window": window,
+        "outlines": any(box.outline for each in photos for box in each.boxes),
+        "fruit_px": round(size * float(np.median(sides.max(axis=1)))),
+    }
+    return Plan(**{**recipe.model_dump(), **chosen})
+
+
+def plan_for_scenes(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
+    """With no classes to tell apart a finder needs fewer pixels, which a station has little time for."""
+    small, usual = np.quantile(np.sqrt(_sides(photos).prod(axis=1)), [0.1, 0.5])
+    size = _whole_cells(
+        max(SMALL_FRUIT_PX / small, USUAL_FRUIT_PX / usual), LEAST_CHOSEN_SIZE, LARGEST_CHOSEN_SIZE
+    )
+    chosen = {
+        "size": recipe.size or size,
+        "stride": recipe.stride or 8,
+        "epochs": recipe.epochs or SCENE_EPOCHS,
+    }
+    return plan_for(recipe.model_copy(update=chosen), photos)
+
+
+def _sides(photos: Sequence[BoxedPhoto]) -> np.ndarray:
+    """Each box's width and height, as shares of its photo's longer side."""
+    return np.concatenate([(each.xyxy[:, 2:] - each.xyxy[:, :2]) / max(each.size_wh) for each in photos])
+
+
+def _whole_cells(pixels: float, least: int, most: int) -> int:
+    return math.ceil(min(max(pixels, least), most) / COARSEST_STRIDE) * COARSEST_STRIDE

@@ -1,0 +1,1 @@
+"""Labelling photos in rounds, for `annotate`."""

@@ -1,0 +1,1 @@
+"""Large models that outline fruit on the workstation, so that nobody has to."""

@@ -1,0 +1,83 @@
+"""Scoring a model file on labelled data, through the code that a board runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import FileError
+from edge.fruit import Fruit
+from edge.model.card import Card
+from edge.model.grader import Grader
+from edge.parallel import in_parallel
+from edge.progress import progress
+from edge.tables.cells import is_table
+from edge.tables.grading import grade_readings
+from edge.vision.photos import read_photo
+from export.datasets.dataset import Sample
+from export.datasets.reading import read_test_data
+from export.scores import Scores, interval, score_grades, score_values
+from export.training.cutting import main_fruit
+from export.training.history import held_out_answers
+
+
+def evaluate(model: Path | Grader, data: Path, sensors: Path | None = None) -> Scores:
+    grader = model if isinstance(model, Grader) else Grader(model)
+    card = grader.card
+    _check_kind(card, data, sensors)
+    dataset = read_test_data(data, card, sensors)
+    fruits = grade_samples(grader, dataset.samples, dataset.sensors)
+    found = [fruit for fruit in fruits if fruit]
+    if not found:
+        raise FileError(data, "no fruit was found in any of its photos; check that they are not blank")
+    truth = dataset.labels[[fruit is not None for fruit in fruits]]
+
+    if card.classes:
+        probabilities = np.array([[fruit.probabilities[name] for name in card.classes] for fruit in found])
+        scores = score_grades(
+            card.classes, truth, probabilities, grader.thresholds.unsure, steps=_steps(card)
+        )
+        # A fruit that was not found is an error.
+        right = np.append(probabilities.argmax(axis=1) == truth, np.zeros(len(fruits) - len(found)))
+        scores |= {"accuracy": float(right.mean()), "interval": interval(right)}
+    else:
+        scores = {"target": card.target, **score_values(truth, np.array([fruit.value for fruit in found]))}
+    trained_on = held_out_answers(card)
+    return scores | {
+        "samples": len(fruits),
+        "of": dataset.noun,
+        "not_found": len(fruits) - len(found),
+        "unknown": sum(fruit.status == "unknown" for fruit in found) / len(found),
+        "trained_on": sum(sample.fingerprint in trained_on for sample in dataset.samples),
+    }
+
+
+def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str]) -> list[Fruit | None]:
+    """The fruit that each was taken of."""
+
+    def grade(sample: Sample) -> Fruit | None:
+        readings = dict(zip(sensors, sample.readings, strict=True))
+        if sample.photo and grader.card.crop and grader.finder.taught:
+            photo = read_photo(sample.photo)
+            known = main_fruit(photo, grader.card.crop, sample.find) if sample.boxed else None
+            find = known or grader.finder.subject(photo.rgb)
+            return grader.grade_find(photo.rgb, find, readings) if find else None
+        if sample.photo and grader.card.takes_pictures:
+            return next(iter(grader.grade_file(sample.photo, readings)), None)
+        return grade_readings(grader, readings)
+
+    graded = in_parallel(grade, samples) if grader.card.takes_pictures else map(grade, samples)
+    return list(progress(graded, "Grading", len(samples))) if samples else []
+
+
+def _check_kind(card: Card, data: Path, sensors: Path | None) -> None:
+    needed = [*card.sensors, *([card.target] if card.task == "regress" and card.target else [])]
+    if is_table(data) and card.takes_pictures:
+        raise FileError(data, "this model grades photos; give their folder, and any table as --sensors")
+    if not is_table(data) and needed and not sensors:
+        raise FileError(data, f"this model also needs {', '.join(needed)}; give their table as --sensors")
+
+
+def _steps(card: Card) -> list[int]:
+    places = card.positions or range(len(card.classes))
+    return np.unique(places, return_inverse=True)[1].tolist() if card.ordered else []
