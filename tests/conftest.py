@@ -71,3 +71,14 @@ def weights(tmp_path_factory):
     folder = tmp_path_factory.mktemp("weights")
     write_random_weights(folder / "model.safetensors")
     return folder
+
+
+@pytest.fixture(scope="session")
+def finding_model(photos, tmp_path_factory):
+    """A grader of the drawn fruit, in one file with a finder that knows them by their colours and size."""
+    from export.jobs.train import train
+    from tests.export.finders.colour_detector import colour_detector
+
+    folder = tmp_path_factory.mktemp("finding")
+    (folder / "detector.onnx").write_bytes(colour_detector((320, 128), multiple=4))
+    return train(photos, folder / "model.onnx", "handcrafted", finder_from=folder / "detector.onnx").model

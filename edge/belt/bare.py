@@ -5,9 +5,7 @@ import numpy as np
 from edge.belt.background import Background
 from edge.belt.layout import Layout
 from edge.vision.finder import Find, Finder
-from edge.vision.shapes import fruit_shapes, notches
-
-NOTCH = 0.06  # of a shape's width in the thumbnail; it is worth a closer look if it has two
+from edge.vision.shapes import fruit_shapes, may_be_several
 
 
 class BareBeltFinder(Finder):
@@ -20,9 +18,7 @@ class BareBeltFinder(Finder):
     def find(self, rgb: np.ndarray) -> list[Find]:
         background, finds = self._background, []
         for shape in fruit_shapes(background.foreground, background.unlike, self._least_radius_px):
-            assert shape.mask is not None
-            notched = notches(shape.mask, NOTCH) >= 2
-            pieces = background.backdrop.outlines(rgb, shape, parting=True) if notched else []
+            pieces = background.backdrop.outlines(rgb, shape, parting=True) if may_be_several(shape) else []
             finds += pieces if len(pieces) > 1 else [shape.scaled(*self._scale(rgb))]
         return finds
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from edge.belt.layout import Layout
 from edge.belt.tracker import Sighting
+from edge.fruit import Box
 
-FOLLOWED = 3
+FOLLOWED = 4
 FARTHEST = 0.4  # of the picture, in one frame
 MOST_CHANGE = 0.5  # of a fruit's own contrast; what has changed more is no longer that fruit
+TURNING = 0.25
 
 
 class Landmarks:
@@ -34,15 +36,18 @@ class Landmarks:
         """Pixels moved since the frame before, if any fruit can say."""
         before, self._small, length = self._small, small, small.shape[1]
         staying = self._boxes[self._boxes[:, 2] + 1.2 * expected_px + 2 < length]
-        moves = []
-        for left, top, right, bottom in staying[staying[:, 0].argsort()[:FOLLOWED]].tolist():
-            fruit, first = before[top:bottom, left:right], max(0, left - length // 8)
-            if min(fruit.shape[:2]) >= 3:
-                way = small[top:bottom, first : right + round(FARTHEST * length)]
-                change, _, (x, _), _ = cv2.minMaxLoc(cv2.matchTemplate(way, fruit, cv2.TM_SQDIFF))
-                contrast = (cv2.meanStdDev(fruit)[1] ** 2).mean() * fruit.size
-                moves += [first + x - left] if change < MOST_CHANGE * contrast else []
-        moved = min(moves, key=lambda move: sum(abs(move - other) for other in moves), default=None)
+        shifts = np.arange(-(length // 8), round(FARTHEST * length) + 1)
+        followed = [Box(*box) for box in staying[staying[:, 0].argsort()[:FOLLOWED]].tolist()]
+        changes = [
+            _changes(before, small, box, shifts) for box in followed if min(box.of(before).shape[:2]) >= 3
+        ]
+        moved = None
+        if changes and (change := np.mean(changes, axis=0)).min() < MOST_CHANGE:
+            # A fruit turns as it goes, and may then look more like its neighbour than like itself.
+            dips = (change <= np.minimum(np.roll(change, 1), np.roll(change, -1))) & (
+                change < change.min() + TURNING
+            )
+            moved = int(shifts[dips][np.abs(shifts[dips] - expected_px).argmin()])
         step = round(expected_px) if moved is None else moved
         self._boxes = (staying + np.array([step, 0, step, 0])).clip(0)
         return moved
@@ -52,3 +57,11 @@ class Landmarks:
         for left, top, right, bottom in self._boxes.tolist():
             mask[top:bottom, left:right] = 1
         return mask
+
+
+def _changes(before: np.ndarray, now: np.ndarray, box: Box, shifts: np.ndarray) -> np.ndarray:
+    """How unlike the fruit in `box` each place along its way now is, from 0 to 1."""
+    fruit = box.of(before)
+    contrast = (cv2.meanStdDev(fruit)[1] ** 2).mean() * fruit.size + 1
+    along = cv2.matchTemplate(now[box.top : box.bottom], fruit, cv2.TM_SQDIFF)[0] / contrast
+    return np.interp(box.left + shifts, np.arange(len(along)), along, left=1, right=1).clip(max=1)

@@ -40,7 +40,7 @@ class Plainness:
         if self._surveyed_at is not None and seconds - self._surveyed_at < SURVEY_S:
             return
         self._surveyed_at, rows = seconds, _patterned_rows(self._layout.running_right(small))
-        suspect = bool(rows.sum() >= PATTERN_ROWS and (rows & ~known_fruit()).sum() >= PATTERN_ROWS)
+        suspect = bool(rows.sum() >= PATTERN_ROWS) and not _explained(rows, known_fruit())
         if suspect:
             # Later on, a few strangers may happen to lie evenly spaced.
             self.note(travel_mm, TOO_MANY if first else TOO_MANY - 1)
@@ -64,8 +64,12 @@ class Plainness:
             cv2.morphologyEx(columns, cv2.MORPH_GRADIENT, np.ones((px, 1), np.uint8)).sum(axis=2).max(axis=0)
             for px in (3, 15)
         )
-        self.last = float(np.median(near / (far + 1)))
-        return self.last < SOFT
+        return bool(np.median(near / (far + 1)) < SOFT)
+
+
+def _explained(patterned: np.ndarray, fruit: np.ndarray) -> bool:
+    """A line of fruit has belt beside it. What reaches from side to side is a roller."""
+    return not (fruit[0] and fruit[-1]) and bool((patterned & ~fruit).sum() < PATTERN_ROWS)
 
 
 def _patterned_rows(small: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ LEAST_SEEN = 0.35  # of the frames that should have shown it; anything less was 
 MOST_SLIP = 0.6  # what falls behind the belt by more than this is not riding on it
 LEAST_RIDE = 0.2  # of its diameter; until it has moved so far, it may be a glare or a flicker
 STEPS = 100  # places along the picture at which a track's course is noted
+SWAY_SIGHTINGS = 25  # with fewer, the sway of an outline does not average out
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,8 @@ class Tracker:
         if len(usual) >= 4 and span_mm > self._length_mm / 5:
             own, tumbling = (float(travel @ each / (travel @ travel)) for each in (middle, skew))
             # The outline of a rolling fruit sways, and a pear's more than an orange's. That is not slip.
-            doubt = float(np.std(middle - own * travel) + 0.02 * track.diameter_mm) / span_mm + abs(tumbling)
+            sway_mm = 0.02 * track.diameter_mm * max(1, math.sqrt(SWAY_SIGHTINGS / len(usual)))
+            doubt = float(np.std(middle - own * travel) + sway_mm) / span_mm + abs(tumbling)
             self._slips.append(own)
             slip += (own - slip) ** 3 / ((own - slip) ** 2 + (2 * doubt) ** 2)
         return Course(mean_travel, mean_travel - mean_middle, min(slip, MOST_SLIP))

@@ -37,10 +37,7 @@ class Grader:
     ) -> list[Fruit]:
         """The fruit in a height x width x 3 uint8 array, largest first. With a scale, they are sized too."""
         _check_picture(rgb)
-        finds = self.finder.find(rgb)
-        if not finds and self.finder.taught and (subject := self.finder.subject(rgb)):
-            finds = [subject]  # far closer than any fruit that the finder has seen
-        return [self.grade_find(rgb, find, sensors, mm_per_px) for find in finds]
+        return [self.grade_find(rgb, find, sensors, mm_per_px) for find in self.finder.find_in_photo(rgb)]
 
     def grade_find(
         self, rgb: np.ndarray, find: Find, sensors: Sensors | None = None, mm_per_px: float | None = None

@@ -14,6 +14,7 @@ from edge.fruit import Frame
 from edge.hardware.clock import Clock
 from edge.simulation.drawing import SKINS, DrawnFruit, Paintable
 from edge.simulation.drive import Drive
+from edge.simulation.surfaces import CARRIERS, Surface, finished
 
 MM_PER_PX = 0.75
 
@@ -61,6 +62,7 @@ class DrawnBelt:
 
     colour: tuple[int, int, int] = (44, 84, 132)
     weave: float = 16
+    surface: Surface = "plain"
     shadow: float = 0
     light_swing: float = 0
 
@@ -86,6 +88,8 @@ class DrawnBelt:
                 index / self.lanes + rng.uniform(-1, 1) / 16
             )
             across_mm = (lane - 0.5 + rng.uniform(-self.wander, self.wander)) * width_mm / self.lanes
+            if self.surface in CARRIERS:
+                middle_mm, across_mm = -self.first_at * length_mm + self.pitch_mm * index, width_mm / 2
             diameter_mm, slip = rng.uniform(*self.diameters_mm), self.slip and rng.uniform(0, self.slip)
             ahead = index - self.lanes
             if self.touching and ahead >= 0 and rng.random() < self.touching:
@@ -166,8 +170,14 @@ class DrawnBelt:
 
     @cached_property
     def _surface(self) -> np.ndarray:
-        noise = np.random.default_rng(self.seed).normal(0, self.weave, (self.size_px[1], 4 * self.size_px[0]))
-        return (cv2.GaussianBlur(noise, (0, 0), 1.5)[..., None] + self.colour).clip(0, 255).astype(np.uint8)
+        loop_px, pitch_px = 4 * self.size_px[0], self.pitch_mm / self.mm_per_px
+        if self.surface in CARRIERS:
+            loop_px = round(math.ceil(loop_px / pitch_px) * pitch_px)
+        noise = np.random.default_rng(self.seed).normal(0, self.weave, (self.size_px[1], loop_px))
+        weave = (cv2.GaussianBlur(noise, (0, 0), 1.5)[..., None] + self.colour).clip(0, 255).astype(np.uint8)
+        loop = finished(self.surface, weave, self.mm_per_px, self.pitch_mm, self.seed)
+        first_place_px = round((0.5 + self.first_at) * self.size_px[0])
+        return np.roll(loop, first_place_px, axis=1) if self.surface in CARRIERS else loop
 
     @cached_property
     def _grains(self) -> np.ndarray:

@@ -45,6 +45,10 @@ class Finder(Protocol):
     def find(self, rgb: np.ndarray) -> list[Find]:
         """Largest first. An empty scene gives none."""
 
+    def find_in_photo(self, rgb: np.ndarray) -> list[Find]:
+        """In a picture that may have been taken from any distance."""
+        return self.find(rgb)
+
     def subject(self, rgb: np.ndarray) -> Find | None:
         """The fruit that a close-up was taken of."""
         return next(iter(self.find(rgb)), None)

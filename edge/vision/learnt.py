@@ -10,12 +10,15 @@ from edge.vision.boxes import Detections, DetectRule, letterbox, one_per_fruit
 from edge.vision.finder import Find, Finder, largest_first
 from edge.vision.outlines import OVAL, mask_of
 from edge.vision.plain import cut_out
+from edge.vision.shapes import is_lobed
 
 # From a picture to candidate `boxes`, their `scores` by class and perhaps their `outlines`.
 Network = Callable[[np.ndarray], dict[str, np.ndarray]]
 
 USUAL_MARGIN = 0.15  # of a close-up, on each side of its fruit
 LEAST_SUBJECT = 0.3  # of a close-up's width and height
+SURE_SUBJECT = 0.8
+SPECKS = 0.1  # of the area of the fruit that they lie on
 
 
 def detections(network: Network, rgb: np.ndarray, rule: DetectRule) -> Detections:
@@ -36,8 +39,19 @@ class LearntFinder(Finder):
     def find(self, rgb: np.ndarray) -> list[Find]:
         return largest_first(self._find(rgb, self._rule))
 
+    def find_in_photo(self, rgb: np.ndarray) -> list[Find]:
+        """The network may see nothing in a close-up, or only take a glint on its fruit for a tiny one."""
+        finds = self.find(rgb)
+        found_px = sum(find.area_px for find in finds)
+        if self._rule.fruit_px is None or found_px > SPECKS * rgb.shape[0] * rgb.shape[1]:
+            return finds
+        subject = self.subject(rgb)
+        if subject and found_px < SPECKS * subject.area_px and subject.presence >= SURE_SUBJECT:
+            return [subject]
+        return finds
+
     def subject(self, rgb: np.ndarray) -> Find | None:
-        """The network knows fruit at the size that scenes show them, so a close-up is shrunk to that."""
+        """Cut from a plain background, or else shrunk to the size at which the network knows fruit."""
         if self._rule.fruit_px is None:
             return super().subject(rgb)
         height, width = rgb.shape[:2]
@@ -47,11 +61,13 @@ class LearntFinder(Finder):
             central = box.left < width / 2 < box.right and box.top < height / 2 < box.bottom
             return central and max(box.width / width, box.height / height) >= LEAST_SUBJECT
 
+        if plain := [
+            find for find in cut_out(rgb, parting=True) or [] if is_subject(find) and not is_lobed(find)
+        ]:
+            return plain[0]
         side = round(self._rule.fruit_px / (1 - 2 * USUAL_MARGIN))
         shrunk = replace(self._rule, width=side, height=side)
-        if finds := list(filter(is_subject, self._find(rgb, shrunk))):
-            return max(finds, key=lambda find: find.presence)
-        return next(filter(is_subject, cut_out(rgb) or []), None)
+        return max(filter(is_subject, self._find(rgb, shrunk)), key=lambda find: find.presence, default=None)
 
     def _find(self, rgb: np.ndarray, rule: DetectRule) -> list[Find]:
         found, finds = detections(self._network, rgb, rule), []

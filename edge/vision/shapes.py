@@ -9,6 +9,7 @@ from edge.fruit import Box
 from edge.vision.finder import Find, largest_first
 
 ROUND = 1.2  # a shape with less area than this many of its widest circle is one fruit
+OBLONG = 1.4  # and one with more may be two that overlap
 NECK = 0.75  # two fruit meet at a neck narrower than this share of the smaller
 SHALLOW_NECK = 0.93  # or this, where fruit overlap; then each piece must be round
 LEAST_BESIDE_LARGEST = 0.45  # in width; anything thinner is a stalk, a leaf or a deep shadow
@@ -23,7 +24,7 @@ _JOIN = np.ones((5, 5), np.uint8)
 def blobs(foreground: np.ndarray, least_px: float) -> list[Find]:
     """The connected shapes of a 0/1 picture, holes filled, largest first."""
     finds = []
-    for outline in cv2.findContours(foreground, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for outline in _outlines(foreground):
         left, top, width, height = cv2.boundingRect(outline)
         if width * height >= least_px:
             mask = np.zeros((height, width), np.uint8)
@@ -39,7 +40,7 @@ def fruit_shapes(foreground: np.ndarray, unlike: np.ndarray, least_radius_px: fl
         assert cluster.mask is not None
         left, top, right, bottom = cluster.box
         pieces = []
-        if not _is_round(cluster.mask, ROUND):
+        if not _is_round(cluster.mask, ROUND, _depth(cluster.mask)):
             window = np.s_[top:bottom, left:right]
             pieces = _several(
                 _without_blur(foreground[window] & cluster.mask, unlike[window]), least_radius_px
@@ -53,13 +54,20 @@ def _without_blur(mask: np.ndarray, unlike: np.ndarray) -> np.ndarray:
     return mask & (cv2.erode(mask, None, borderValue=0) | (unlike >= cv2.dilate(unlike, _JOIN) // 2))
 
 
+def may_be_several(rough: Find) -> bool:
+    """Whether a shape in a thumbnail is worth tracing finely, to see."""
+    mask = rough.mask
+    return mask is not None and (notches(mask, WAIST) >= 2 or not _is_round(mask, OBLONG, _depth(mask)))
+
+
 def round_pieces(mask: np.ndarray) -> list[Find]:
     """The fruit in a finely traced shape, if it is plainly several that are each about round."""
     if notches(mask) < 2:
         return []
-    for neck, roundness in ((NECK, 1.7), (SHALLOW_NECK, 1.35)):
+    depth = _depth(_filled(mask))  # a piece's own would be cut short where its neighbour lay on it
+    for neck, circles in ((NECK, 1.7), (SHALLOW_NECK, 1.15)):
         pieces = _best_reading(mask, neck, least_radius_px=4, least_share=0.85)
-        if pieces and all(_is_round(piece, roundness) for piece in pieces):
+        if pieces and all(_is_round(piece, circles, depth) for piece in pieces):
             return [_trimmed(piece, 0, 0) for piece in pieces]
     return []
 
@@ -76,7 +84,7 @@ def is_lobed(find: Find) -> bool:
 
 def notches(mask: np.ndarray, share: float = NOTCH) -> int:
     """How many times the largest outline dips below its convex hull by this share of its width."""
-    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    outlines = _outlines(mask)
     if not outlines or len(outline := max(outlines, key=cv2.contourArea)) < 4:
         return 0
     corners = np.sort(cv2.convexHull(outline, returnPoints=False), axis=0)
@@ -86,7 +94,7 @@ def notches(mask: np.ndarray, share: float = NOTCH) -> int:
 
 
 def _several(mask: np.ndarray, least_radius_px: float) -> list[np.ndarray]:
-    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    outlines = _outlines(mask)
     hull_px = cv2.contourArea(cv2.convexHull(outlines[0])) if len(outlines) == 1 else math.inf
     if not outlines or hull_px < CONVEX * cv2.contourArea(outlines[0]):
         return []
@@ -97,8 +105,7 @@ def _best_reading(
     mask: np.ndarray, neck: float, least_radius_px: float, least_share: float
 ) -> list[np.ndarray]:
     """A hole may be a glint on one fruit or the belt between three, so both readings are tried."""
-    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    filled = cv2.drawContours(mask.copy(), outlines, -1, 1, cv2.FILLED)
+    filled = _filled(mask)
     best, most = [], least_share * cv2.countNonZero(mask)
     for reading in [filled] if np.array_equal(filled, mask) else [filled, mask]:
         pieces = _pieces(reading, neck, least_radius_px)
@@ -106,6 +113,14 @@ def _best_reading(
         if len(plump) >= 2 and sum(plump) > most:
             best, most = pieces, sum(plump)
     return best
+
+
+def _outlines(mask: np.ndarray) -> list[np.ndarray]:
+    return cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+
+
+def _filled(mask: np.ndarray) -> np.ndarray:
+    return cv2.drawContours(mask.copy(), _outlines(mask), -1, 1, cv2.FILLED)
 
 
 def _depth(mask: np.ndarray) -> np.ndarray:
@@ -130,7 +145,7 @@ def _pieces(mask: np.ndarray, neck: float, least_radius_px: float) -> list[np.nd
         for piece, radius in pieces
         if radius >= least
         and piece.any()
-        and (radius >= LEAST_BESIDE_LARGEST * widest or _is_round(piece, 1.5))
+        and (radius >= LEAST_BESIDE_LARGEST * widest or _is_round(piece, 1.5, depth))
     ]
 
 
@@ -151,9 +166,9 @@ def _cores(depth: np.ndarray, neck: float) -> list[tuple[np.ndarray, float]]:
     return cores
 
 
-def _is_round(piece: np.ndarray, circles: float) -> bool:
+def _is_round(piece: np.ndarray, circles: float, depth: np.ndarray) -> bool:
     """Whether it has less area than this many of its widest circle."""
-    return cv2.countNonZero(piece) < circles * math.pi * _depth(piece).max() ** 2
+    return cv2.countNonZero(piece) < circles * math.pi * depth[piece > 0].max() ** 2
 
 
 def _is_plump(piece: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ _FIRST, _SECOND = "first/", "second/"
 
 
 def either(first: onnx.GraphProto, second: onnx.ModelProto) -> onnx.ModelProto:
-    """`first` runs unless its one input is empty, and then `second` does. The other's outputs are empty."""
+    """`first` runs unless its one input is empty, and then `second`. The idle outputs are empty, or 0."""
     outputs = [*first.output, *second.graph.output]
     nodes = [
         helper.make_node("Size", [first.input[0].name], ["size"]),
@@ -62,7 +62,7 @@ def _as_branch(graph: onnx.GraphProto, outputs: list[onnx.ValueInfoProto], prefi
     own = {each.name for each in graph.output}
     empty = [
         numpy_helper.from_array(
-            np.zeros([0] * len(each.type.tensor_type.shape.dim) or [0], np.float32), prefix + each.name
+            np.zeros([0] * len(each.type.tensor_type.shape.dim), np.float32), prefix + each.name
         )
         for each in outputs
         if each.name not in own
@@ -73,6 +73,4 @@ def _as_branch(graph: onnx.GraphProto, outputs: list[onnx.ValueInfoProto], prefi
 
 def _of_any_size(output: onnx.ValueInfoProto, prefix: str) -> onnx.ValueInfoProto:
     rank = len(output.type.tensor_type.shape.dim)
-    return helper.make_tensor_value_info(
-        prefix + output.name, onnx.TensorProto.FLOAT, [None] * rank if rank else None
-    )
+    return helper.make_tensor_value_info(prefix + output.name, onnx.TensorProto.FLOAT, [None] * rank)

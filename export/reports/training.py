@@ -48,7 +48,7 @@ def training_report(
         notes=dataset.notes,
         cautions=cautions(card.scores),
         against_cautions=comparison_cautions(against) if against else [],
-        charts=outcome_charts(card.scores, dataset.labels, held_out),
+        charts=[] if len(card.classes) == 1 else outcome_charts(card.scores, dataset.labels, held_out),
         variety_accuracy=_variety_accuracy(dataset, held_out) if dataset.layout.cascade else None,
         wrong=len(wrong),
         mistakes=[figure(index) for index in worst],

@@ -20,6 +20,12 @@ OIL = replace(RIPE, label="oil", probabilities={}, measures={"value": -0.5})
         (RIPE, [{"lane": 1}, {"lane": 2}], 1),
         (RIPE, [{"max_mm": 60}, {"min_mm": 60, "max_mm": 70}, {}], 1),
         (RIPE, [{"min_mm": 61}], None),
+        (
+            RIPE.measured("ripeness", 0.7),
+            [{"limits": {"ripeness": {"max": 0.7}}}, {"limits": {"ripeness": {"min": 0.7}}}],
+            1,
+        ),
+        (RIPE, [{"limits": {"ripeness": {"min": 0}}}], None),
         (replace(RIPE, status="unknown"), [{"takes": ["ripe"]}, {"takes": ["unknown"]}], 1),
         (TORN, [{"takes": ["ripe"]}, {"takes": ["unsure"]}], 1),
         (TORN, [{"takes": ["unsure"]}, {"takes": ["ripe", "turning"]}], 1),

@@ -5,7 +5,8 @@ import pytest
 from edge.fruit import Box
 from edge.vision.crop import CropRule, cut
 from edge.vision.finder import Find
-from edge.vision.plain import NO_PLAIN_BACKGROUND, PlainFinder
+from edge.vision.outlines import mask_of, reaches_of
+from edge.vision.plain import HUDDLED, NO_PLAIN_BACKGROUND, PlainFinder
 from edge.vision.quality import advice
 
 WHITE, BLUE, BLACK, RED = (245, 245, 245), (40, 90, 150), (0, 0, 0), (190, 40, 40)
@@ -85,3 +86,40 @@ def test_a_small_berry_is_not_blamed_for_its_few_pixels():
     find = PlainFinder().find(rgb)[0]
     assert advice(cv2.GaussianBlur(rgb, (0, 0), 1.6), find) is None
     assert advice(cv2.GaussianBlur(rgb, (0, 0), 4), find).startswith("blurred")
+
+
+YELLOW, GREEN = (230, 170, 40), (90, 160, 60)
+HUDDLES = {
+    "a row": [(200, 240, 62, RED), (320, 240, 62, YELLOW), (440, 240, 62, GREEN)],
+    "a triangle": [(260, 190, 62, RED), (380, 190, 62, YELLOW), (320, 294, 62, GREEN)],
+    "a square": [(x, y, 62, RED) for x in (260, 380) for y in (180, 300)],
+    "one over another": [(280, 240, 70, RED), (360, 240, 70, GREEN)],
+    "a small one": [(300, 240, 90, RED), (412, 240, 30, GREEN)],
+}
+
+
+@pytest.mark.parametrize("huddle", HUDDLES)
+def test_fruit_that_touch_are_parted(huddle):
+    rgb, discs = scene(WHITE, *HUDDLES[huddle]), np.array([disc[:2] for disc in HUDDLES[huddle]])
+    middles = boxes(rgb).reshape(-1, 2, 2).mean(axis=1)
+    assert len(middles) == len(discs)
+    assert np.linalg.norm(middles[:, None] - discs, axis=2).min(axis=0).max() < 20
+
+
+def test_a_shape_with_a_waist_is_doubted_only_where_single_fruit_have_none():
+    rgb = scene(WHITE)
+    for y in (215, 265):
+        cv2.ellipse(rgb, (320, y), (150, 34), 0, 0, 360, GREEN, -1)
+    advice_by_kind = {
+        plump: [find.advice for find in PlainFinder(plump).find(rgb)] for plump in (True, False)
+    }
+    assert advice_by_kind == {True: [HUDDLED], False: [None]}
+
+
+def test_an_outline_survives_as_its_reaches():
+    angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    egg = np.transpose([np.cos(angles), np.sin(angles) * (1 + 0.3 * np.cos(angles))])
+    egg = (egg - egg.min(axis=0)) / np.ptp(egg, axis=0) * 63
+    true = cv2.fillPoly(np.zeros((64, 64), np.uint8), [egg.round().astype(np.int32)], 1)
+    for corners in (egg, egg[::-1]):
+        assert (mask_of(reaches_of(corners)) != true).mean() < 0.04

@@ -185,3 +185,27 @@ def test_two_formats_may_list_the_same_boxes_in_another_order(tmp_path):
     make(tmp_path, {"a.jpg": None, "a.xml": voc().replace("</annotation>", f"{other}</annotation>")})
     make(tmp_path, {"labels/a.xml": voc().replace("<object>", f"{other}<object>")})
     assert sorted(read(tmp_path).photos[0].names) == ["green", "ripe"]
+
+
+def test_polygons_are_kept_as_outlines(tmp_path):
+    hexagon = [(10, 20), (20, 10), (40, 10), (50, 20), (40, 30), (20, 30)]
+    flat = [number for point in hexagon for number in point]
+    coco = {
+        "images": [{"id": 1, "file_name": "a.png"}],
+        "categories": [{"id": 1, "name": "ripe"}],
+        "annotations": [{"image_id": 1, "category_id": 1, "bbox": [10, 10, 40, 20], "segmentation": [flat]}],
+    }
+    forms = {
+        "coco": {"labels.json": json.dumps(coco)},
+        "labelme": {"a.json": json.dumps({"shapes": [{"label": "ripe", "points": hexagon}]})},
+        "yolo": {"classes.txt": "ripe", "a.txt": " ".join(["0", *(str(number / 100) for number in flat)])},
+    }
+    for form, files in forms.items():
+        (tmp_path / form).mkdir()
+        Image.new("RGB", (100, 100)).save(tmp_path / form / "a.png")
+        for name, text in files.items():
+            (tmp_path / form / name).write_text(text)
+        [box] = Annotations(tmp_path / form).read(WHOLE).photos[0].boxes
+        assert np.array(sorted(box.outline)) * (40, 20) + 10 == pytest.approx(
+            np.array(sorted(hexagon)), abs=0.01
+        )

@@ -9,7 +9,7 @@ from edge.simulation.drawing import SKINS, DrawnFruit
 from edge.vision.boxes import DetectRule
 from export.annotations.boxed import BoxedPhoto, NamedBox
 from export.graphs.model_file import build, sealed
-from export.graphs.ops import floats, op, reshape, to_float, total
+from export.graphs.ops import floats, ints, op, reshape, to_float, total
 
 CLASSES = list(SKINS)
 SIZE_WH = (192, 128)
@@ -38,19 +38,20 @@ def draw_piles(folder, count, seed=0, stem="pile", diameter=DIAMETER):
     return piles
 
 
-def colour_detector(size_wh=SIZE_WH, diameter=DIAMETER):
+def colour_detector(size_wh=SIZE_WH, diameter=DIAMETER, multiple=None):
     """The file's bytes. A cell scores by how much of a fruit-sized square around it has a skin's hue."""
-    (width, height), stride, side = size_wh, 4, round(0.35 * diameter) * 2
-    image = spox.argument(spox.Tensor(np.uint8, (height, width, 3)))
+    stride, side = 4, round(0.35 * diameter) * 2
+    image = spox.argument(spox.Tensor(np.uint8, ("height", "width", 3)))
     pixels = op.add(to_float(image), floats(1))
-    hues = reshape(op.div(pixels, total(pixels, [2], keep=True)), height, width, 1, 3)
+    hues = op.unsqueeze(op.div(pixels, total(pixels, [2], keep=True)), ints([2]))
     skins = np.array([*SKINS.values()]) / np.sum([*SKINS.values()], axis=1, keepdims=True)
     close = to_float(op.less(total(op.abs(op.sub(hues, floats(skins))), [3]), floats(0.2)))
-    planes = reshape(op.transpose(close, perm=(2, 0, 1)), 1, len(skins), height, width)
+    planes = op.unsqueeze(op.transpose(close, perm=(2, 0, 1)), ints([0]))
     filled = op.average_pool(planes, kernel_shape=(side, side), strides=(stride, stride))
-    y, x = np.mgrid[side // 2 : height - side // 2 + 1 : stride, side // 2 : width - side // 2 + 1 : stride]
-    boxes = np.stack([x, y, x, y], axis=-1).reshape(-1, 4) + np.array([-1, -1, 1, 1]) * diameter / 2
+    steps = op.add(op.mul(op.reduce_max(filled, axes=[1]), floats(0)), floats(stride))
+    y, x = (reshape(op.cumsum(steps, ints(axis), exclusive=1), -1, 1) for axis in (2, 3))
+    boxes = op.add(op.concat([x, y, x, y], axis=1), floats((side + np.array([-1, -1, 1, 1]) * diameter) / 2))
     scores = op.transpose(reshape(op.pow(filled, floats(2)), len(skins), -1), perm=(1, 0))
-    rule = DetectRule(width, height, found=0.4, overlap=0.2)
+    rule = DetectRule(*size_wh, multiple, found=0.4, overlap=0.2, fruit_px=diameter)
     card = Card(task="detect", classes=CLASSES, detect=rule, thresholds=Thresholds(unsure=0.5))
-    return sealed(build({"image": image}, {"boxes": floats(boxes), "probabilities": scores}), card)
+    return sealed(build({"image": image}, {"boxes": boxes, "probabilities": scores}), card)

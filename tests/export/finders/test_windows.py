@@ -4,9 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.fruit import Box
 from export.annotations.boxed import BoxedPhoto, NamedBox
 from export.finders import windows
 from export.finders.holdout import choose_held_out, divide, scene_groups
+from export.finders.pasting import Cutout, Paster
 from export.finders.recipe import DetectorRecipe, plan_for
 from export.finders.scenes import POINTS, Scene
 from export.finders.swapping import with_fruit_swapped
@@ -105,3 +107,21 @@ def test_photos_without_fruit_make_a_batch():
     bare = boxed_scene(np.zeros((50, 60, 3), np.uint8), np.zeros((0, 4)), np.zeros((0, 3)))
     shares = batch_of([bare, bare], 64, np.random.default_rng(0)).shares
     assert shares.tolist() == [[[0, 0, 0]]] * 2
+
+
+def test_pasted_fruit_bring_their_boxes_and_outlines_through_any_turn():
+    rng, inside = (
+        np.random.default_rng(0),
+        cv2.ellipse(np.zeros((30, 60), np.uint8), (30, 15), (30, 15), 0, 0, 360, 1, -1),
+    )
+    paste = Paster(
+        [Cutout.of(np.full((30, 60, 3), 250, np.uint8), Box(0, 0, 60, 30), inside)], np.array([40])
+    )
+    bare = boxed_scene(np.zeros((200, 200, 3), np.uint8), np.zeros((0, 4)), np.zeros((0, 1)))
+    scenes = [window_on(scene, 400, rng) for scene in paste([bare] * 12, rng)]
+    assert sum(len(scene.xyxy) for scene in scenes) > 10
+    for scene in scenes:
+        for outline in scene.outlines:
+            within = cv2.fillPoly(np.zeros((400, 400), np.uint8), [outline.round().astype(np.int32)], 1)
+            assert np.mean(scene.rgb[within > 0] > 40) > 0.6
+    assert not bare.rgb.any()
