@@ -85,11 +85,7 @@ class Odometer:
             self.seen_at, self._blind_frames = seconds, 0
             if self._speeds or mm - key.mm >= BLUR_PX * mm_per_px:
                 self._speeds.append(self.reading.mm_s)
-            usual_mm = statistics.median(self._speeds or [0]) * elapsed_s
-            if usual_mm > CREEPING_PX_S * mm_per_px * elapsed_s:
-                self.at_speed = moved_mm > usual_mm / 2 or (self.at_speed and moved_mm < usual_mm / 12)
-            else:
-                self.at_speed = False
+            self.at_speed = self._is_at_speed(moved_mm, elapsed_s, mm_per_px)
         else:
             self.coast(seconds)
 
@@ -101,6 +97,15 @@ class Odometer:
         if len(self._keys) > KEY_FRAMES:
             del self._keys[1]  # the oldest stays, or a resting belt would creep
         self._previous = [] if is_key else [now]
+
+    def _is_at_speed(self, moved_mm: float, elapsed_s: float, mm_per_px: float) -> bool:
+        """From full speed to nothing in one frame is not braking."""
+        usual_mm_s = statistics.median(self._speeds or [0])
+        if usual_mm_s <= CREEPING_PX_S * mm_per_px:
+            return False
+        return moved_mm > usual_mm_s * elapsed_s / 2 or (
+            self.at_speed and moved_mm < usual_mm_s * elapsed_s / 12
+        )
 
     def _locate(self, pattern: Pattern, expected_mm: float, mm_per_px: float) -> tuple[_Key, float] | None:
         """The oldest frame that clearly shows a move since, else the best, and where it puts the belt now."""

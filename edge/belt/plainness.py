@@ -6,8 +6,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from edge.belt.layout import Layout
+from edge.belt.lookout import Lookout
 from edge.belt.motion import repetition
+from edge.fruit import Fruit
 from edge.vision.crop import thumbnail
 from edge.vision.finder import Find
 
@@ -15,48 +16,70 @@ SURVEY_S = 0.25
 STRONG_EDGES = 5  # grey levels, as a row's root mean square; weave is far fainter
 EXACT = 0.85  # how closely a belt's parts repeat, and fruit seldom do
 PATTERN_ROWS = 4
+MOST_SURVEYED = 6
 SOFT = 0.42  # the share of an edge's contrast that falls within a pixel of it
 TOO_MANY, REMEMBERED = 3, 4  # signs, and for how many pictures of belt
 
 NOT_PLAIN = (
     "This belt has a pattern or marks that would be taken for fruit; "
-    "film it, and teach the model a finder with `ripeline train PHOTOS --scenes VIDEO`"
+    "check the focus, or film it and teach the model a finder with `ripeline train PHOTOS --scenes VIDEO`"
 )
 
 
 class Plainness:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    """It has nothing to say against any belt that a taught finder watches."""
+
+    def __init__(self, lookout: Lookout, grade: Callable[[Find], Fruit]) -> None:
+        self._lookout, self._layout, self._grade = lookout, lookout.layout, grade
         self._signs_mm: deque[float] = deque(maxlen=TOO_MANY)
         self._surveyed_at: float | None = None
         self.fault: str | None = None
         self.patterned = False  # then a search for fruit would only waste time
 
-    def survey(
-        self, small: np.ndarray, seconds: float, travel_mm: float, known_fruit: Callable[[], np.ndarray]
-    ) -> None:
-        """Look for links, holes, rollers or cups, outside the rows that `known_fruit` accounts for."""
-        first = self._surveyed_at is None
-        if self._surveyed_at is not None and seconds - self._surveyed_at < SURVEY_S:
+    def survey(self, seconds: float) -> None:
+        """Look for links, holes, rollers or cups."""
+        lookout, before = self._lookout, self._surveyed_at
+        if lookout.finder.taught or (before is not None and seconds - before < SURVEY_S):
             return
-        self._surveyed_at, rows = seconds, _patterned_rows(self._layout.running_right(small))
-        suspect = bool(rows.sum() >= PATTERN_ROWS) and not _explained(rows, known_fruit())
-        if suspect:
+        self._surveyed_at, rows = seconds, _patterned_rows(self._layout.running_right(lookout.small))
+        if suspect := bool(rows.sum() >= PATTERN_ROWS) and not self._are_fruit(rows):
             # Later on, a few strangers may happen to lie evenly spaced.
-            self.note(travel_mm, TOO_MANY if first else TOO_MANY - 1)
-        while self._signs_mm and abs(travel_mm - self._signs_mm[0]) > REMEMBERED * self._layout.length_mm:
+            self.note(TOO_MANY if before is None else TOO_MANY - 1)
+        forgotten_mm = lookout.odometer.reading.mm - REMEMBERED * self._layout.length_mm
+        while self._signs_mm and self._signs_mm[0] < forgotten_mm:
             self._signs_mm.popleft()
         if not self._signs_mm:
             self.fault = None
         self.patterned = suspect and self.fault is not None
 
-    def note(self, travel_mm: float, signs: int = 1) -> None:
-        self._signs_mm += [travel_mm] * signs
+    def note(self, signs: int = 1) -> None:
+        self._signs_mm += [self._lookout.odometer.reading.mm] * signs
         if len(self._signs_mm) == TOO_MANY:
             self.fault = NOT_PLAIN
 
-    def is_soft(self, strip: np.ndarray, find: Find) -> bool:
+    def is_a_mark(self, find: Find, fruit: Fruit) -> bool:
+        return not self._lookout.finder.taught and fruit.status == "unknown" and self._is_soft(find)
+
+    def _are_fruit(self, rows: np.ndarray) -> bool:
+        """An even line of fruit repeats too, and only the model tells it from cups."""
+        finder, strip = self._lookout.finder, self._lookout.strip
+        finds = [finder.trace(strip, find) for find in finder.find(strip)[:MOST_SURVEYED]]
+        known = [find for find in finds if self._grade(find).status != "unknown"]
+        covered = np.zeros(self._lookout.small.shape[:2], bool)
+        scale = self._layout.mm_per_px / self._layout.mm_per_thumbnail_px
+        for find in known:
+            find.box.around(0.1, strip.shape).scaled(scale, scale).of(covered)[:] = True
+        fruit_rows = self._layout.running_right(covered).sum(axis=1) > 0
+        from_side_to_side = fruit_rows[0] and fruit_rows[-1]  # as only a roller is
+        return bool(
+            2 * len(known) >= len(finds)
+            and not from_side_to_side
+            and (rows & ~fruit_rows).sum() < PATTERN_ROWS
+        )
+
+    def _is_soft(self, find: Find) -> bool:
         """A stain fades out, and a fruit ends. Motion blurs along the belt, so this looks across it."""
+        strip = self._lookout.strip
         window = self._layout.running_right(thumbnail(find.box.around(0.25, strip.shape).of(strip), 160))
         middle = window.shape[1] // 2
         columns = cv2.blur(window, (3, 1))[:, max(0, middle - middle // 3) : middle + middle // 3 + 1]
@@ -65,11 +88,6 @@ class Plainness:
             for px in (3, 15)
         )
         return bool(np.median(near / (far + 1)) < SOFT)
-
-
-def _explained(patterned: np.ndarray, fruit: np.ndarray) -> bool:
-    """A line of fruit has belt beside it. What reaches from side to side is a roller."""
-    return not (fruit[0] and fruit[-1]) and bool((patterned & ~fruit).sum() < PATTERN_ROWS)
 
 
 def _patterned_rows(small: np.ndarray) -> np.ndarray:

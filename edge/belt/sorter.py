@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from edge.belt.handover import Handover, Sorted
 from edge.belt.lookout import Lookout
 from edge.belt.plainness import Plainness
@@ -21,7 +19,6 @@ from edge.vision.finder import Find
 
 NOTICE_S = 0.13  # for writing a fruit's record, before its gate is due
 LONGEST_UNSEARCHED_S = 0.25  # a belt whose links mislead the odometer may only seem to be at rest
-MOST_SURVEYED = 6
 WHOLE_PHOTO_MARGIN = 0.1  # of belt around the fruit, for a model that was trained without masks
 
 LOST_SIGHT = "the camera lost sight of the belt"
@@ -49,15 +46,12 @@ class Sorter:
             self._handover = Handover(
                 self._grader, self._layout, self._tracker, self._gates, self._belt.tolerance_mm
             )
-            self._plainness = Plainness(self._layout)
+            self._plainness = Plainness(self._lookout, self._grade)
             self._started = True
         self._workload.begin_frame(frame.seconds, self._layout.length_mm / max(self.reading.mm_s, 1))
         self._lookout.measure(frame, encoder_mm)
         self.reading = self._lookout.odometer.reading
-        if not self._lookout.finder.taught:
-            self._plainness.survey(
-                self._lookout.small, frame.seconds, self.reading.mm, self._rows_of_known_fruit
-            )
+        self._plainness.survey(frame.seconds)
         self.fault = self._plainness.fault or self._lookout.fault
         return self.reading
 
@@ -76,11 +70,9 @@ class Sorter:
 
     def finish(self) -> list[Sorted]:
         """The fruit still in view when the frames end."""
-        return (
-            self._handover.send(self._undecided(), self.reading.mm_s)
-            if self._started and not self._plainness.fault
-            else []
-        )
+        if not self._started or self._plainness.fault:
+            return []
+        return self._handover.send(self._undecided(), self.reading.mm_s)
 
     def in_view(self) -> list[tuple[Box, Fruit | None]]:
         """Where each fruit is in the frame, and its grade so far."""
@@ -117,10 +109,10 @@ class Sorter:
         find = lookout.finder.trace(lookout.strip, sighting.find)
         view, box = self._view(find), self._layout.in_frame(sighting.box)
         alone = self._grader.decide([view], box)
-        if not track.views and self._is_a_mark(find, alone):
+        if not track.views and self._plainness.is_a_mark(find, alone):
             if self._tracker.is_fruit(track):  # else it may be a glare, which does not ride with the belt
                 track.done = track.mark = True
-                self._plainness.note(self.reading.mm)
+                self._plainness.note()
             return
         if abs(sighting.past_mm) < abs(track.past_mm(track.looked_at_mm)):  # nearest the middle so far
             track.picture = lookout.picture(sighting.box)
@@ -136,28 +128,8 @@ class Sorter:
             find = Find(find.box.around(WHOLE_PHOTO_MARGIN, strip.shape))
         return self._grader.look(strip, find)
 
-    def _is_a_mark(self, find: Find, fruit: Fruit) -> bool:
-        lookout = self._lookout
-        return (
-            not lookout.finder.taught
-            and fruit.status != "ok"
-            and self._plainness.is_soft(lookout.strip, find)
-        )
-
-    def _rows_of_known_fruit(self) -> np.ndarray:
-        """In the thumbnail. An even line of fruit repeats too, and only the model tells it from cups."""
-        lookout, covered = self._lookout, np.zeros(self._lookout.small.shape[:2], np.uint8)
-        finds = [
-            lookout.finder.trace(lookout.strip, find)
-            for find in lookout.finder.find(lookout.strip)[:MOST_SURVEYED]
-        ]
-        known = [
-            find for find in finds if self._grader.decide([self._view(find)], find.box).status != "unknown"
-        ]
-        scale = self._layout.mm_per_px / self._layout.mm_per_thumbnail_px
-        for find in known if 2 * len(known) >= len(finds) else ():
-            find.box.around(0.1, lookout.strip.shape).scaled(scale, scale).of(covered)[:] = 1
-        return self._layout.running_right(covered).max(axis=1) > 0
+    def _grade(self, find: Find) -> Fruit:
+        return self._grader.decide([self._view(find)], find.box)
 
     def _wants_a_view(self, track: Track) -> bool:
         """A fruit's views are spread over the way that it has left, so that they show different sides."""

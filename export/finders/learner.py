@@ -59,7 +59,7 @@ class Learner:
         self.network.train()
         for step, rows in enumerate(order):
             self._set_rate((epoch + (step + 0.5) / steps) / self.plan.epochs)
-            arrays = batch_of(mix([scene_of(photos[row]) for row in rows], rng), side, rng)
+            arrays = batch_of(mix([scene_of(photos[row]) for row in rows], rng), side, self.plan.zoom, rng)
             batch = Batch(*(torch.from_numpy(each).to(self.device) for each in arrays))
             parts = losses(self.network(batch.images), batch, self.plan.stride)
             self.optimiser.zero_grad()

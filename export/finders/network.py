@@ -29,7 +29,7 @@ class Cells(NamedTuple):
 class Network(nn.Module):
     def __init__(self, plan: Plan, class_count: int, weights: Path | None = None) -> None:
         super().__init__()
-        self.stride, self.class_count = plan.stride, class_count
+        self.stride, self.class_count, self.boldness = plan.stride, class_count, plan.boldness
         self.backbone = backbone_for(plan, weights)
         channels = self.backbone.feature_info.channels()
         self.laterals = nn.ModuleList(Conv2dNormActivation(count, WIDTH, 1) for count in channels)
@@ -81,8 +81,8 @@ class Deployed(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         cells = self.network(image[None])
-        # Presence is taught to fall off around a fruit's middle, so a plain fruit peaks near 0.8, not 1.
-        presence = (2.5 * cells.presence + 0.5).sigmoid()
+        slope, offset = self.network.boldness
+        presence = (slope * cells.presence + offset).sigmoid()
         outlines = () if cells.reaches is None else (cells.reaches[0].clamp(0.2, 1.4),)
         chances = self._chances(cells, image) if self.network.class_count > 1 else 1
         return cells.xyxy[0], presence[0, :, None] * chances, *outlines

@@ -22,7 +22,9 @@ FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
 
 # For a finder that learns from scenes.
 SMALL_FRUIT_PX, USUAL_FRUIT_PX, LEAST_CHOSEN_SIZE = 16, 32, 256
-SCENE_EPOCHS = 40
+SCENE_EPOCHS, SCENE_FOUND = 40, 0.3
+FROM_SCENES = {"zoom": 1.6, "boldness": (1.0, 0.3)}  # some of the teachers' outlines are wrong
+NEAR_AND_FAR, ENLARGED = 1.7, 1.25  # the usual fruit is this much wider than the small ones, as on a plant
 
 
 class DetectorRecipe(Settings):
@@ -54,12 +56,15 @@ class Plan(DetectorRecipe):
     window: int  # the side of the squares that training cuts from the photos
     outlines: bool = False  # whether the labels have them
     fruit_px: int | None = None
+    zoom: float = 1.3  # the most by which a view is enlarged or shrunk
+    enlarged: float = 1  # how much larger the finished network sees a picture than it did in training
+    # The slope and offset of presence. It is taught to fall off around a fruit's middle, and so peaks below 1.
+    boldness: tuple[float, float] = 2.5, 0.5
 
     @property
     def rule(self) -> DetectRule:
-        return DetectRule(
-            self.size, self.size, COARSEST_STRIDE, self.found, self.overlap, fruit_px=self.fruit_px
-        )
+        size = _whole_cells(self.size * self.enlarged, 0, max(self.size, LARGEST_CHOSEN_SIZE))
+        return DetectRule(size, size, COARSEST_STRIDE, self.found, self.overlap, fruit_px=self.fruit_px)
 
 
 def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:
@@ -87,12 +92,25 @@ def plan_for_scenes(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Pla
     size = _whole_cells(
         max(SMALL_FRUIT_PX / small, USUAL_FRUIT_PX / usual), LEAST_CHOSEN_SIZE, LARGEST_CHOSEN_SIZE
     )
-    chosen = {
+    chosen: dict[str, float] = {
         "size": recipe.size or size,
         "stride": recipe.stride or 8,
         "epochs": recipe.epochs or SCENE_EPOCHS,
     }
-    return plan_for(recipe.model_copy(update=chosen), photos)
+    chosen |= {} if "found" in recipe.model_fields_set else {"found": SCENE_FOUND}
+    # The teachers miss the farthest fruit. Training at a size that hides them keeps them from being learnt as
+    # background, and the finished network then looks closer.
+    enlarged = ENLARGED if recipe.size is None and _near_and_far(photos) else 1
+    return plan_for(recipe.model_copy(update=chosen), photos).model_copy(
+        update=FROM_SCENES | {"enlarged": enlarged}
+    )
+
+
+def _near_and_far(photos: Sequence[BoxedPhoto]) -> bool:
+    """A fruit that the picture's edge cuts says nothing about size."""
+    gaps = np.concatenate([np.minimum(each.xyxy[:, :2], each.size_wh - each.xyxy[:, 2:]) for each in photos])
+    whole = np.sqrt(_sides(photos).prod(axis=1))[gaps.min(axis=1) > 2]
+    return bool(len(whole) and np.median(whole) > NEAR_AND_FAR * np.quantile(whole, 0.1))
 
 
 def _sides(photos: Sequence[BoxedPhoto]) -> np.ndarray:

@@ -11,7 +11,6 @@ from edge.vision.outlines import RAYS, reaches_of
 from export.finders.recipe import COARSEST_STRIDE
 from export.finders.scenes import Scene
 
-MOST_ZOOM = 1.3
 MOST_SKEW = 1.03
 TILT_DEGREES = 20
 AROUND_FRUIT = 0.8  # the other windows fall anywhere, to teach the background
@@ -31,9 +30,11 @@ class Batch(NamedTuple):
     unlabelled: Any
 
 
-def batch_of(scenes: Sequence[Scene], side: int | None, rng: np.random.Generator) -> Batch:
+def batch_of(scenes: Sequence[Scene], side: int | None, zoom: float, rng: np.random.Generator) -> Batch:
     """Of a window on each scene, or with no `side`, of the whole scenes."""
-    views = [window_on(scene, side, rng) for scene in scenes] if side else whole_views(scenes, rng)
+    views = (
+        [window_on(scene, side, zoom, rng) for scene in scenes] if side else whole_views(scenes, zoom, rng)
+    )
     return Batch(
         np.stack([each.rgb for each in views]),
         _filled_out([each.xyxy for each in views]),
@@ -54,8 +55,8 @@ def _filled_out(rows: Sequence[np.ndarray]) -> np.ndarray:
     return table
 
 
-def window_on(scene: Scene, side: int, rng: np.random.Generator) -> Scene:
-    scale = MOST_ZOOM ** rng.uniform(-1, 1) * MOST_SKEW ** rng.uniform(-1, 1, 2)
+def window_on(scene: Scene, side: int, zoom: float, rng: np.random.Generator) -> Scene:
+    scale = zoom ** rng.uniform(-1, 1) * MOST_SKEW ** rng.uniform(-1, 1, 2)
     angle = np.radians(90 * rng.integers(4) + rng.triangular(-TILT_DEGREES, 0, TILT_DEGREES))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = turn * scale * (rng.choice([-1, 1]), 1)
@@ -68,7 +69,7 @@ def window_on(scene: Scene, side: int, rng: np.random.Generator) -> Scene:
     return _view(scene, linear, focus.clip(margin, size - margin), np.array([side, side]), rng)
 
 
-def whole_views(scenes: Sequence[Scene], rng: np.random.Generator) -> list[Scene]:
+def whole_views(scenes: Sequence[Scene], zoom: float, rng: np.random.Generator) -> list[Scene]:
     """Mirrored but not tilted, on one size of canvas: much as the finished network will see photos."""
     sizes = np.array([scene.rgb.shape[1::-1] for scene in scenes])
     canvas = -(-np.sort(sizes)[:, ::-1].max(axis=0) // COARSEST_STRIDE) * COARSEST_STRIDE
@@ -76,7 +77,7 @@ def whole_views(scenes: Sequence[Scene], rng: np.random.Generator) -> list[Scene
     for scene, size in zip(scenes, sizes, strict=True):
         linear = np.diag(rng.choice([-1.0, 1.0], 2))[:: 1 if size[0] >= size[1] else -1]  # portraits lie down
         focus = size / 2 + rng.uniform(-0.07, 0.07, 2) * size.max()
-        views.append(_view(scene, linear * MOST_ZOOM ** rng.uniform(-1, 1), focus, canvas, rng))
+        views.append(_view(scene, linear * zoom ** rng.uniform(-1, 1), focus, canvas, rng))
     return views
 
 

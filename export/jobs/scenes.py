@@ -29,6 +29,7 @@ MOST_CLOSEUPS = 45
 MOST_CUTOUTS = 400
 VIEWS_AN_EPOCH = 240
 SHOWN = 48
+WITH_RIM = 1.03  # SAM stops short of the shaded rim of a round thing
 PLUMP = 0.95  # a fruit that is less so is partly hidden, and would look wrong elsewhere
 
 
@@ -84,8 +85,16 @@ def _is_whole(shape: Shape) -> bool:
     return shape.plumpness >= PLUMP and not shape.sides_touched
 
 
+def _with_rim(shape: Shape) -> tuple[float, ...]:
+    corners = np.reshape(shape.box, (2, 2))
+    grown = corners.mean(axis=0) + (corners - corners.mean(axis=0)) * WITH_RIM
+    return tuple(grown.clip(0, shape.picture_wh).ravel().tolist())
+
+
 def _boxed(file: Path, still: Still, outlined: Outlined) -> BoxedPhoto:
     Image.fromarray(still.rgb).save(file, compress_level=1)
-    boxes = [NamedBox(FRUIT, shape.box, outline=outline_in_box(shape.points)) for shape in outlined.fruit]
+    boxes = [
+        NamedBox(FRUIT, _with_rim(shape), outline=outline_in_box(shape.points)) for shape in outlined.fruit
+    ]
     boxes += [NamedBox(FRUIT, shape.box, crowd=True) for shape in outlined.doubtful]
     return BoxedPhoto(file, (still.rgb.shape[1], still.rgb.shape[0]), tuple(boxes), by_machine=True)

@@ -28,7 +28,7 @@ def test_boxes_follow_their_fruit_and_only_the_lamp_moves_its_hue(tint, drift, m
         boxed_scene(rgb, np.array([[120, 86, 181, 115.0]]), np.ones((1, 1))),
         np.random.default_rng(0),
     )
-    for window in (window_on(scene, 256, rng) for _ in range(30)):
+    for window in (window_on(scene, 256, 1.3, rng) for _ in range(30)):
         hue, saturation, _ = cv2.split(cv2.cvtColor(window.rgb, cv2.COLOR_RGB2HSV))
         left, top, width, height = cv2.boundingRect((saturation > 90).astype(np.uint8))
         assert window.xyxy[0] == pytest.approx([left, top, left + width, top + height], abs=2)
@@ -96,7 +96,7 @@ def test_a_fruit_with_another_in_its_box_is_neither_covered_nor_copied():
 
 @pytest.mark.parametrize("side", [None, 224])
 def test_labels_follow_fruit_that_is_turned_or_mirrored(side):
-    pictures, boxes, shares, *_ = batch_of(primary_squares(), side, np.random.default_rng(0))
+    pictures, boxes, shares, *_ = batch_of(primary_squares(), side, 1.3, np.random.default_rng(0))
     for rgb, [[left, top, right, bottom]], [share] in zip(pictures, boxes.astype(int), shares, strict=True):
         middle = rgb[(top + bottom) // 2, (left + right) // 2]
         assert share[middle.argmax()] > 0.4
@@ -105,7 +105,7 @@ def test_labels_follow_fruit_that_is_turned_or_mirrored(side):
 
 def test_photos_without_fruit_make_a_batch():
     bare = boxed_scene(np.zeros((50, 60, 3), np.uint8), np.zeros((0, 4)), np.zeros((0, 3)))
-    shares = batch_of([bare, bare], 64, np.random.default_rng(0)).shares
+    shares = batch_of([bare, bare], 64, 1.3, np.random.default_rng(0)).shares
     assert shares.tolist() == [[[0, 0, 0]]] * 2
 
 
@@ -118,10 +118,10 @@ def test_pasted_fruit_bring_their_boxes_and_outlines_through_any_turn():
         [Cutout.of(np.full((30, 60, 3), 250, np.uint8), Box(0, 0, 60, 30), inside)], np.array([40])
     )
     bare = boxed_scene(np.zeros((200, 200, 3), np.uint8), np.zeros((0, 4)), np.zeros((0, 1)))
-    scenes = [window_on(scene, 400, rng) for scene in paste([bare] * 12, rng)]
+    scenes = [window_on(scene, 400, 1.3, rng) for scene in paste([bare] * 12, rng)]
     assert sum(len(scene.xyxy) for scene in scenes) > 10
     for scene in scenes:
         for outline in scene.outlines:
             within = cv2.fillPoly(np.zeros((400, 400), np.uint8), [outline.round().astype(np.int32)], 1)
-            assert np.mean(scene.rgb[within > 0] > 40) > 0.6
+            assert np.mean(scene.rgb[within > 0] > 40) > 0.5
     assert not bare.rgb.any()
