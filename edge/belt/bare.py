@@ -5,7 +5,8 @@ import numpy as np
 from edge.belt.background import Background
 from edge.belt.layout import Layout
 from edge.vision.finder import Find, Finder
-from edge.vision.shapes import fruit_shapes, may_be_several
+from edge.vision.parting import may_be_several
+from edge.vision.shapes import fruit_shapes
 
 
 class BareBeltFinder(Finder):

@@ -9,7 +9,8 @@ import numpy as np
 from edge.fruit import Box
 from edge.vision.crop import thumbnail
 from edge.vision.finder import Find
-from edge.vision.shapes import blobs, round_pieces
+from edge.vision.parting import parted
+from edge.vision.shapes import blobs
 
 OUTLINE_PX = 160  # a fruit's outline is traced at this size at most
 DEEPEST_SHADOW = 0.6  # of the background's brightness
@@ -58,7 +59,7 @@ class Backdrop:
         edge = max(self.noise, min(0.3 * cv2.mean(unlike, reach)[0], 36))
         solid = cv2.threshold(unlike, edge, 1, cv2.THRESH_BINARY)[1] & reach
         solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, _NEIGHBOURS)
-        traced = (parting and round_pieces(solid)) or blobs(solid, 0.2 * np.count_nonzero(reach))[:1]
+        traced = (parting and parted(solid)) or blobs(solid, 0.2 * np.count_nonzero(reach))[:1]
         to_window = window.width / size[0], window.height / size[1]
         return [
             Find(find.box.scaled(*to_window).moved(window.left, window.top), find.mask, find.box.of(pixels))

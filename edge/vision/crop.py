@@ -8,6 +8,8 @@ import numpy as np
 
 from edge.vision.finder import Find
 
+ROUGH_RIM = 0.04  # of a fruit's width, on each side
+
 
 @dataclass(frozen=True)
 class CropRule:
@@ -16,6 +18,7 @@ class CropRule:
     masked: bool = False  # trained on fruit cut from their background, not on whole photos
     fit: Literal["pad", "stretch", "centre"] = "pad"  # pad keeps a masked fruit's proportions
     plump: bool | None = None  # whether its fruit never have a waist, as leaves do; None: it was not noted
+    rough: bool = False  # whether its outlines come from a network, and may take in some background
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
         width, height = max(1, round(box.width * scale)), max(1, round(box.height * scale))
     if find.shrunk is not None and find.shrunk.shape[1] >= 0.9 * width:
         pixels = find.shrunk
-    mask = _inside(find.mask, width, height)
+    mask = _inside(find.mask, width, height, ROUGH_RIM * rule.rough)
     top, left = (rule.height - height) // 2, (rule.width - width) // 2
     margins = (top, rule.height - height - top, left, rule.width - width - left)
     return Crop(
@@ -60,10 +63,11 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
     )
 
 
-def _inside(mask: np.ndarray, width: int, height: int) -> np.ndarray:
+def _inside(mask: np.ndarray, width: int, height: int, rim: float) -> np.ndarray:
     """The mask made smooth and a pixel or so smaller: its rim is a blend with the background."""
     soft = cv2.GaussianBlur(mask * np.uint8(255), (5, 5), 0, borderType=cv2.BORDER_CONSTANT)
-    soft = resize(soft, width, height)
+    x, y = round(rim * width), round(rim * height)
+    soft = cv2.copyMakeBorder(resize(soft, width - 2 * x, height - 2 * y), y, y, x, x, cv2.BORDER_CONSTANT)
     return (soft >= int(soft.max()) * 9 // 10).view(np.uint8)  # relative, so that a thin shape keeps its core
 
 

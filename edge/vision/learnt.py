@@ -9,8 +9,8 @@ from edge.fruit import Box
 from edge.vision.boxes import Detections, DetectRule, letterbox, one_per_fruit
 from edge.vision.finder import Find, Finder, largest_first
 from edge.vision.outlines import OVAL, mask_of
+from edge.vision.parting import is_lobed
 from edge.vision.plain import cut_out
-from edge.vision.shapes import is_lobed
 
 # From a picture to candidate `boxes`, their `scores` by class and perhaps their `outlines`.
 Network = Callable[[np.ndarray], dict[str, np.ndarray]]
@@ -62,7 +62,7 @@ class LearntFinder(Finder):
             return central and max(box.width / width, box.height / height) >= LEAST_SUBJECT
 
         if plain := [
-            find for find in cut_out(rgb, parting=True) or [] if is_subject(find) and not is_lobed(find)
+            find for find in cut_out(rgb, parting=True) or [] if is_subject(find) and not is_lobed(find.mask)
         ]:
             return plain[0]
         side = round(self._rule.fruit_px / (1 - 2 * USUAL_MARGIN))

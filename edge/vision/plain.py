@@ -9,7 +9,8 @@ import numpy as np
 from edge.vision.backdrop import Backdrop, contrast
 from edge.vision.crop import thumbnail
 from edge.vision.finder import Find, Finder, largest_first
-from edge.vision.shapes import blobs, is_lobed
+from edge.vision.parting import is_lobed
+from edge.vision.shapes import blobs
 
 THUMBNAIL_PX = 112
 LEAST_AREA = 0.001  # of the photo
@@ -39,7 +40,9 @@ class PlainFinder(Finder):
         finds = cut_out(rgb, parting=self._plump is not False)
         if finds is None:
             return [replace(Find.whole(rgb), advice=NO_PLAIN_BACKGROUND)]
-        return [replace(find, advice=HUDDLED) if self._plump and is_lobed(find) else find for find in finds]
+        return [
+            replace(find, advice=HUDDLED) if self._plump and is_lobed(find.mask) else find for find in finds
+        ]
 
 
 def cut_out(rgb: np.ndarray, parting: bool = False) -> list[Find] | None:

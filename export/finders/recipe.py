@@ -58,7 +58,7 @@ class Plan(DetectorRecipe):
     fruit_px: int | None = None
     zoom: float = 1.3  # the most by which a view is enlarged or shrunk
     enlarged: float = 1  # how much larger the finished network sees a picture than it did in training
-    # The slope and offset of presence. It is taught to fall off around a fruit's middle, and so peaks below 1.
+    # The slope and offset of presence, which is taught to fall off around a fruit's middle and peaks below 1.
     boldness: tuple[float, float] = 2.5, 0.5
 
     @property

@@ -64,7 +64,6 @@ def _has_several(closeup: Outlined) -> bool:
 
 
 def _check_found(likenesses: Sequence[float], pictures: int) -> None:
-    print("LIKE", len(likenesses), np.quantile(likenesses or [0], [0.25, 0.5, 0.75]))
     if len(likenesses) < LEAST_FRUIT:
         cause = f"only {len(likenesses)} things in {pictures} scenes look like the close-ups' fruit"
     elif np.median(likenesses) < LEAST_LIKENESS:

@@ -10,18 +10,18 @@ from edge.model.finders import untaught_finder
 from edge.parallel import in_parallel
 from edge.vision.crop import Crop, CropRule, cut
 from edge.vision.finder import Find
+from edge.vision.parting import is_lobed, parted
 from edge.vision.photos import Photo, read_photo
 from edge.vision.plain import cut_out
 from edge.vision.quality import WORST_ACCEPTED, Quality, measure
-from edge.vision.shapes import is_lobed, round_pieces
 from export.datasets.dataset import Sample
 from export.recipe import Recipe
 
 T = TypeVar("T")
 
-SURVEYED = 40
+SURVEYED, SHAPES_SURVEYED = 40, 160
 LEAST_PLAIN = 0.8
-MOST_LOBED = 0.04  # any more, and a waist is the fruit's own shape and not a second fruit
+MOST_LOBED = 0.02  # any more, and a waist is the fruit's own shape and not a second fruit
 
 
 def choose_crop_rule(recipe: Recipe, samples: Sequence[Sample]) -> CropRule:
@@ -32,17 +32,16 @@ def choose_crop_rule(recipe: Recipe, samples: Sequence[Sample]) -> CropRule:
 
     masked, plump = recipe.background == "auto", None
     if masked and not samples[0].find:
-        finds = _survey(largest, samples)
-        masked = bool(np.mean([find is not None for find in finds]) >= LEAST_PLAIN)
-        plump = (
-            bool(np.mean([_has_a_waist(find) for find in finds if find]) <= MOST_LOBED) if masked else None
-        )
+        masked = bool(np.mean([find is not None for find in _survey(largest, samples)]) >= LEAST_PLAIN)
+        if masked:
+            finds = filter(None, _survey(largest, samples, SHAPES_SURVEYED))
+            plump = bool(np.mean([*map(_has_a_waist, finds)]) <= MOST_LOBED)
     side = (masked and recipe.masked_size) or recipe.size
-    return CropRule(side, side, masked, recipe.fit, plump)
+    return CropRule(side, side, masked, recipe.fit, plump, rough=masked and samples[0].find is not None)
 
 
 def _has_a_waist(find: Find) -> bool:
-    return find.mask is not None and (is_lobed(find) or bool(round_pieces(find.mask)))
+    return find.mask is not None and (is_lobed(find.mask) or bool(parted(find.mask)))
 
 
 def main_fruit(photo: Photo, rule: CropRule, known: Find | None = None) -> Find:
@@ -74,6 +73,8 @@ def worst_picture(samples: Sequence[Sample], rule: CropRule) -> Quality:
     )
 
 
-def _survey(question: Callable[[Photo, Sample], T], samples: Sequence[Sample]) -> list[T]:
-    spread = samples[:: max(1, len(samples) // SURVEYED)]
+def _survey(
+    question: Callable[[Photo, Sample], T], samples: Sequence[Sample], count: int = SURVEYED
+) -> list[T]:
+    spread = samples[:: max(1, len(samples) // count)]
     return list(in_parallel(lambda sample: question(read_photo(sample.photo or ""), sample), spread))

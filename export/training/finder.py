@@ -93,7 +93,12 @@ class TaughtFinder:
         matched = np.array(self.history["scores"].get("confusion", [[0]]))[:-1, :-1]
         if not matched.sum():
             return EVEN
-        own_error = (matched.sum() - matched.trace() + 1) / (matched.sum() + 2)
-        grader_error = ((1 - card.scores["accuracy"]) * len(boxed) + 1) / (len(boxed) + 2)
+        own_error = _error(matched.sum() - matched.trace(), matched.sum())
+        grader_error = _error((1 - card.scores["accuracy"]) * len(boxed), len(boxed))
         say = float(grader_error**2 / (own_error**2 + grader_error**2))
         return min(say, MOST_SAY if all(boxed) else EVEN)
+
+
+def _error(wrong: float, fruit: int) -> float:
+    """Jeffreys' estimate, since no mistakes in a few fruit is not proof of none."""
+    return (wrong + 0.5) / (fruit + 1)

@@ -11,6 +11,7 @@ from edge.vision.finder import Find
 from export.training.marks import end_on, shaded
 
 GAMMA = 2.2
+ROUGH_SCALES, ROUGH_SHIFT = (0.9, 1.2), 0.04
 
 
 class Views:
@@ -66,11 +67,21 @@ class Views:
         turn[:, 2] += (side - width) / 2, (side - height) / 2
         rgb = cv2.warpAffine(self._pixels, turn, (side, side), borderMode=cv2.BORDER_REPLICATE)
         mask = (cv2.warpAffine(mask, turn, (side, side)) > 127).astype(np.uint8)
+        if self._rule.rough:
+            rgb, mask = self._roughly_outlined(rgb, mask)
         left, top, width, height = cv2.boundingRect(mask)
         if not width:
             return self.plain
         box = Box(left, top, left + width, top + height)
         return cut(rgb, Find(box, mask[top : box.bottom, left : box.right]), self._rule)
+
+    def _roughly_outlined(self, rgb: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """On some other ground, with an outline that is a little too large, too small or off to one side."""
+        ground = (self._rng.uniform(0, 255, 3) * self._rng.uniform(0, 1)).astype(np.uint8)
+        middle = len(mask) / 2
+        astray = cv2.getRotationMatrix2D((middle, middle), 0, self._rng.uniform(*ROUGH_SCALES))
+        astray[:, 2] += self._rng.uniform(-ROUGH_SHIFT, ROUGH_SHIFT, 2) * len(mask)
+        return np.where(mask[..., None], rgb, ground), cv2.warpAffine(mask, astray, mask.shape)
 
     def _relit(self, crop: Crop, stops: float, tint: float) -> Crop:
         warmth = self._rng.uniform(-tint, tint) * np.array([1, 0, -1]) + self._rng.uniform(-tint, tint, 3) / 4

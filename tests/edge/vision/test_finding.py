@@ -108,8 +108,8 @@ def test_fruit_that_touch_are_parted(huddle):
 
 def test_a_shape_with_a_waist_is_doubted_only_where_single_fruit_have_none():
     rgb = scene(WHITE)
-    for y in (215, 265):
-        cv2.ellipse(rgb, (320, y), (150, 34), 0, 0, 360, GREEN, -1)
+    for degrees in (0, 60, 120):
+        cv2.ellipse(rgb, (320, 240), (150, 45), degrees, 0, 360, GREEN, -1)
     advice_by_kind = {
         plump: [find.advice for find in PlainFinder(plump).find(rgb)] for plump in (True, False)
     }
@@ -123,3 +123,16 @@ def test_an_outline_survives_as_its_reaches():
     true = cv2.fillPoly(np.zeros((64, 64), np.uint8), [egg.round().astype(np.int32)], 1)
     for corners in (egg, egg[::-1]):
         assert (mask_of(reaches_of(corners)) != true).mean() < 0.04
+
+
+def test_a_glint_does_not_part_a_fruit_with_a_stalk():
+    rgb = scene(WHITE, (320, 240, 100, RED), (315, 225, 9, WHITE))
+    cv2.line(rgb, (320, 150), (325, 115), GREEN, 12)
+    assert [find.advice for find in PlainFinder(True).find(rgb)] == [None]
+
+
+def test_long_fruit_side_by_side_are_parted():
+    rgb = scene(WHITE)
+    for x, colour in ((250, RED), (320, YELLOW), (390, GREEN)):
+        cv2.ellipse(rgb, (x, 240), (42, 85), 0, 0, 360, colour, -1)
+    assert sorted(boxes(rgb)[:, ::2].mean(axis=1)) == pytest.approx([250, 320, 390], abs=8)
