@@ -98,11 +98,9 @@ class Handover:
         return [gate for gate in self.gates if gate.lane in (None, self._lane(track))]
 
     def _gate(self, track: Track, fruit: Fruit | None) -> Gate | None:
-        return (
-            choose_gate(fruit, self._lane(track), self.gates, self.grader.thresholds.unsure)
-            if fruit
-            else None
-        )
+        if fruit is None:
+            return None
+        return choose_gate(fruit, self._lane(track), self.gates, self.grader.thresholds.unsure)
 
 
 def _reaches(gate: Gate, a: Sighting, b: Sighting, mm_s: float) -> bool:

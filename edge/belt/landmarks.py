@@ -12,7 +12,7 @@ from edge.fruit import Box
 FOLLOWED = 4
 FARTHEST = 0.4  # of the picture, in one frame
 MOST_CHANGE = 0.5  # of a fruit's own contrast; what has changed more is no longer that fruit
-TURNING = 0.25
+TURNING = 0.25  # the part of that which its turning may account for
 
 
 class Landmarks:
@@ -44,9 +44,8 @@ class Landmarks:
         moved = None
         if changes and (change := np.mean(changes, axis=0)).min() < MOST_CHANGE:
             # A fruit turns as it goes, and may then look more like its neighbour than like itself.
-            dips = (change <= np.minimum(np.roll(change, 1), np.roll(change, -1))) & (
-                change < change.min() + TURNING
-            )
+            lowest_around = np.minimum(np.roll(change, 1), np.roll(change, -1))
+            dips = change <= np.minimum(lowest_around, change.min() + TURNING)
             moved = int(shifts[dips][np.abs(shifts[dips] - expected_px).argmin()])
         step = round(expected_px) if moved is None else moved
         self._boxes = (staying + np.array([step, 0, step, 0])).clip(0)

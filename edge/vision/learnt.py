@@ -17,7 +17,7 @@ Network = Callable[[np.ndarray], dict[str, np.ndarray]]
 
 USUAL_MARGIN = 0.15  # of a close-up, on each side of its fruit
 LEAST_SUBJECT = 0.3  # of a close-up's width and height
-SURE_SUBJECT = 0.8
+SURE_SUBJECT = 0.7
 SPECKS = 0.1  # of the area of the fruit that they lie on
 
 

@@ -1,7 +1,6 @@
 """`train`: from folders of photos, a table, boxes or scenes to one model file."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from edge.errors import FileError, RipelineError
@@ -55,8 +54,11 @@ def train(
     folders, fruit = [source for source in sources if source not in boxed], boxes.samples() if boxes else []
     dataset = read_training_data(folders, layout, fruit, one_will_do=True)
     old = OldModel(against, dataset) if against else None
+    replaced = [against] if boxes else [against, model]  # boxes alone teach a new finder
     kept = (
-        None if scenes else finder_from or _with_a_finder([against] if boxes else [against, model], dataset)
+        None
+        if scenes
+        else finder_from or next((path for path in replaced if _has_a_finder(path, dataset)), None)
     )
 
     lesson = None
@@ -95,20 +97,16 @@ def _recipes(name: str) -> tuple[str, DetectorRecipe | None]:
     return name, finder
 
 
-def _with_a_finder(models: Sequence[Path | None], dataset: Dataset) -> Path | None:
-    """The first that has a finder and a grader for this fruit, and so is the model being retrained."""
-    ours = {*map(folded, dataset.classes or [dataset.target or ""])}
-    for path in models if dataset.photos else ():
-        with suppress(FileError):  # what is no model is only overwritten
-            card = open_model(path).card if path and path.is_file() else None
-            if (
-                card
-                and card.detect
-                and card.crop
-                and ours & {*map(folded, card.classes or [card.target or ""])}
-            ):
-                return path
-    return None
+def _has_a_finder(model: Path | None, dataset: Dataset) -> bool:
+    """And a grader for this same fruit, so that it is the model being retrained."""
+    if model is None or not model.is_file() or not dataset.photos:
+        return False
+    try:
+        card = open_model(model).card
+    except FileError:  # what is no model is only overwritten
+        return False
+    ours, theirs = ({*map(folded, each.classes or [each.target or ""])} for each in (dataset, card))
+    return bool(card.detect and card.crop and ours & theirs)
 
 
 def _check_can_grade(dataset: Dataset, recipe_name: str, weights: Path | None) -> None:

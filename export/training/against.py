@@ -23,6 +23,10 @@ class OldModel:
         known = {folded(name) for name in card.classes}
         if not (known & set(map(folded, dataset.classes)) if dataset.classes else card.task == "regress"):
             raise FileError(path, "it was trained for other classes; give --against the model to be replaced")
+        if card.crop is None and dataset.samples[0].boxed:
+            raise FileError(
+                path, "it has no grader to compare with; score both models with `ripeline evaluate`"
+            )
         if not set(card.sensors) <= set(dataset.sensors) or (card.crop and not dataset.photos):
             raise FileError(path, "it needs photos or readings that this data lacks; give --against another")
 

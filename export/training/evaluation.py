@@ -57,10 +57,9 @@ def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str])
 
     def grade(sample: Sample) -> Fruit | None:
         readings = dict(zip(sensors, sample.readings, strict=True))
-        if sample.photo and grader.card.crop and grader.finder.taught:
+        if sample.photo and (rule := grader.card.crop) and (sample.boxed or grader.finder.taught):
             photo = read_photo(sample.photo)
-            known = main_fruit(photo, grader.card.crop, sample.find) if sample.boxed else None
-            find = known or grader.finder.subject(photo.rgb)
+            find = main_fruit(photo, rule, sample.find) if sample.boxed else grader.finder.subject(photo.rgb)
             return grader.grade_find(photo.rgb, find, readings) if find else None
         if sample.photo and grader.card.takes_pictures:
             return next(iter(grader.grade_file(sample.photo, readings)), None)

@@ -15,6 +15,7 @@ from edge.model.runtime import SCENE, Runtime
 from edge.parallel import in_parallel
 from edge.progress import progress
 from edge.vision.boxes import DetectRule
+from edge.vision.finder import Find
 from edge.vision.learnt import LearntFinder, usual_subject
 from edge.vision.photos import read_photo
 from export.datasets.dataset import Dataset, Sample
@@ -52,7 +53,7 @@ class TaughtFinder:
         return cls(graph, rule, card.classes, {**card.recipe, "scores": card.scores})
 
     def located(self, dataset: Dataset) -> Dataset:
-        """With each close-up's fruit outlined as it will be in a scene."""
+        """With each close-up's fruit outlined."""
         model = helper.make_model(
             self.graph, ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)]
         )
@@ -62,9 +63,8 @@ class TaughtFinder:
             if sample.find or sample.photo is None:
                 return sample
             photo = read_photo(sample.photo)
-            return replace(
-                sample, find=(finder.subject(photo.rgb) or usual_subject(photo.rgb)).scaled(*photo.scale)
-            )
+            find = finder.subject(photo.rgb) or usual_subject(photo.rgb)
+            return replace(sample, find=Find(find.box.scaled(*photo.scale), find.mask))
 
         samples = progress(
             in_parallel(located, dataset.samples), "Finding the fruit in photos", len(dataset.samples)
