@@ -17,8 +17,8 @@ Network = Callable[[np.ndarray], dict[str, np.ndarray]]
 
 USUAL_MARGIN = 0.15  # of a close-up, on each side of its fruit
 LEAST_SUBJECT = 0.3  # of a close-up's width and height
-SURE_SUBJECT = 0.7
-SPECKS = 0.1  # of the area of the fruit that they lie on
+SURE, CERTAIN = 0.6, 0.9
+SCRAPS = 0.4  # of the area of the fruit that they lie on
 
 
 def detections(network: Network, rgb: np.ndarray, rule: DetectRule) -> Detections:
@@ -40,34 +40,37 @@ class LearntFinder(Finder):
         return largest_first(self._find(rgb, self._rule))
 
     def find_in_photo(self, rgb: np.ndarray) -> list[Find]:
-        """The network may see nothing in a close-up, or only take a glint on its fruit for a tiny one."""
-        finds = self.find(rgb)
-        found_px = sum(find.area_px for find in finds)
-        if self._rule.fruit_px is None or found_px > SPECKS * rgb.shape[0] * rgb.shape[1]:
+        """In a close-up the network sees only scraps of the fruit, and is less sure of them than of the whole.
+
+        A plate or a heap, seen small, may pass for one fruit too, but not for a surer one than those on it.
+        """
+        finds, subject = self.find(rgb), self._shrunk_subject(rgb)
+        if subject is None or subject.presence < SURE:
             return finds
-        subject = self.subject(rgb)
-        if subject and found_px < SPECKS * subject.area_px and subject.presence >= SURE_SUBJECT:
-            return [subject]
-        return finds
+        within = [find for find in finds if find.presence >= SURE and _holds(subject.box, find.box)]
+        surer = any(find.presence >= min(subject.presence, CERTAIN) for find in within)
+        return (
+            finds if surer or sum(find.area_px for find in within) > SCRAPS * subject.area_px else [subject]
+        )
 
     def subject(self, rgb: np.ndarray) -> Find | None:
-        """Cut from a plain background, or else shrunk to the size at which the network knows fruit."""
+        """A plain background gives the truer outline."""
+        plain = (
+            find
+            for find in cut_out(rgb, parting=True) or []
+            if _is_subject(find, rgb) and not is_lobed(find.mask)
+        )
+        return next(plain, None) or self._shrunk_subject(rgb)
+
+    def _shrunk_subject(self, rgb: np.ndarray) -> Find | None:
+        """With the picture so small that a close-up's fruit has the size at which the network knows fruit."""
         if self._rule.fruit_px is None:
-            return super().subject(rgb)
-        height, width = rgb.shape[:2]
-
-        def is_subject(find: Find) -> bool:
-            box = find.box
-            central = box.left < width / 2 < box.right and box.top < height / 2 < box.bottom
-            return central and max(box.width / width, box.height / height) >= LEAST_SUBJECT
-
-        if plain := [
-            find for find in cut_out(rgb, parting=True) or [] if is_subject(find) and not is_lobed(find.mask)
-        ]:
-            return plain[0]
+            return None
         side = round(self._rule.fruit_px / (1 - 2 * USUAL_MARGIN))
-        shrunk = replace(self._rule, width=side, height=side)
-        return max(filter(is_subject, self._find(rgb, shrunk)), key=lambda find: find.presence, default=None)
+        finds = self._find(rgb, replace(self._rule, width=side, height=side))
+        return max(
+            (find for find in finds if _is_subject(find, rgb)), key=lambda find: find.presence, default=None
+        )
 
     def _find(self, rgb: np.ndarray, rule: DetectRule) -> list[Find]:
         found, finds = detections(self._network, rgb, rule), []
@@ -76,6 +79,22 @@ class LearntFinder(Finder):
             presence = float(found.presence(rule)[row])
             finds.append(Find(Box(*corners), mask, presence=presence, votes=found.scores[row] / presence))
         return finds
+
+
+def _is_subject(find: Find, rgb: np.ndarray) -> bool:
+    whole = Find.whole(rgb).box
+    return (
+        _holds(find.box, whole)
+        and max(find.box.width / whole.width, find.box.height / whole.height) >= LEAST_SUBJECT
+    )
+
+
+def _holds(box: Box, other: Box) -> bool:
+    """Whether the other's middle is in it."""
+    return (
+        box.left < (other.left + other.right) / 2 < box.right
+        and box.top < (other.top + other.bottom) / 2 < box.bottom
+    )
 
 
 def usual_subject(rgb: np.ndarray) -> Find:
