@@ -124,7 +124,7 @@ class Sorter:
 
     def _view(self, find: Find) -> View:
         strip, crop = self._lookout.strip, self._grader.card.crop
-        if crop and not crop.masked:
+        if crop and not crop.masked and not self._lookout.finder.taught:
             find = Find(find.box.around(WHOLE_PHOTO_MARGIN, strip.shape))
         return self._grader.look(strip, find)
 

@@ -21,23 +21,28 @@ T = TypeVar("T")
 
 SURVEYED, SHAPES_SURVEYED = 40, 160
 LEAST_PLAIN = 0.8
+LEAST_PLAIN_IF_FOUND = 0.5  # a finder outlines the others, such as corrections from a line
 MOST_LOBED = 0.02  # any more, and a waist is the fruit's own shape and not a second fruit
 
 
 def choose_crop_rule(recipe: Recipe, samples: Sequence[Sample]) -> CropRule:
-    """Mask the fruit if a finder outlined it, or if nearly all of a spread of the photos are plain."""
+    """Mask the fruit if the photos are plain. Fruit photographed in its place is better seen there."""
 
     def largest(photo: Photo, sample: Sample) -> Find | None:
-        return next(iter(cut_out(photo.rgb) or []), None)
+        return None if sample.boxed else next(iter(cut_out(photo.rgb) or []), None)
 
-    masked, plump = recipe.background == "auto", None
-    if masked and not samples[0].find:
-        masked = bool(np.mean([find is not None for find in _survey(largest, samples)]) >= LEAST_PLAIN)
-        if masked:
-            finds = filter(None, _survey(largest, samples, SHAPES_SURVEYED))
-            plump = bool(np.mean([*map(_has_a_waist, finds)]) <= MOST_LOBED)
+    found, plump = samples[0].find is not None, None
+    plain = (
+        np.mean([find is not None for find in _survey(largest, samples)])
+        if recipe.background == "auto"
+        else 0
+    )
+    masked = bool(plain >= (LEAST_PLAIN_IF_FOUND if found else LEAST_PLAIN))
+    if masked and not found:
+        finds = filter(None, _survey(largest, samples, SHAPES_SURVEYED))
+        plump = bool(np.mean([*map(_has_a_waist, finds)]) <= MOST_LOBED)
     side = (masked and recipe.masked_size) or recipe.size
-    return CropRule(side, side, masked, recipe.fit, plump, rough=masked and samples[0].find is not None)
+    return CropRule(side, side, masked, recipe.fit, plump, rough=masked and found)
 
 
 def _has_a_waist(find: Find) -> bool:
