@@ -28,8 +28,9 @@ DIED = "the process that drives the outputs stopped or hung; start the station a
 
 
 def ending_signals() -> list[signal.Signals]:
-    """A closed terminal ends a station too, unless it runs under nohup."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    r"""A closed terminal ends a station too, except under nohup. Ctrl-\ or Ctrl-Z would leave a coil on."""
+    names = "SIGTERM", "SIGHUP", "SIGQUIT", "SIGTSTP"
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
 
 
@@ -119,7 +120,10 @@ def start_process(plan: PinPlan) -> Outputs:
 
 def _serve(pipe: Connection, plan: PinPlan) -> None:
     told_to_end: list[int] = []  # a flag and not an exception, which could land between a pin and its timer
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the station too, which then stops us
+    # Ctrl-C reaches the station too, which then stops us. The others would suspend us with a background job.
+    for name in ("SIGINT", "SIGTTIN", "SIGTTOU"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
     for number in ending_signals():
         signal.signal(number, lambda number, _: told_to_end.append(number))
     if not plan.simulated and this_board():

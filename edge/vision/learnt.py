@@ -40,7 +40,7 @@ class LearntFinder(Finder):
         return largest_first(self._find(rgb, self._rule))
 
     def find_in_photo(self, rgb: np.ndarray) -> list[Find]:
-        """In a close-up the network sees only scraps of the fruit, and is less sure of them than of the whole.
+        """In a close-up the network sees scraps of the fruit, and is less sure of them than of the whole.
 
         A plate or a heap, seen small, may pass for one fruit too, but not for a surer one than those on it.
         """

@@ -193,3 +193,19 @@ def test_under_systemd_it_reports_in_and_a_signal_leaves_all_off(tmp_path, model
                 process.send_signal(number)
     assert process.returncode == status
     until(lambda: not levels[RUNNING])
+
+
+@pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGQUIT])
+def test_the_keys_that_suspend_or_abort_a_job_end_the_station_with_all_off(tmp_path, model, photos, number):
+    station = write_station(tmp_path, model, "handheld", photos / "ripe", f"{BEACON}[button]\npin = 5")
+    levels = wires(station.records)
+    with subprocess.Popen(
+        [sys.executable, "-m", "edge", "run", station.file], start_new_session=True
+    ) as process:
+        try:
+            until(lambda: levels[RUNNING])
+            os.killpg(process.pid, number)  # as a terminal does
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+    assert not levels[RUNNING]
