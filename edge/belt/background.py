@@ -124,7 +124,7 @@ def _without_fruit(rgb: np.ndarray) -> np.ndarray:
         colours[y], shares[y] = candidates[best], in_row[best]
     # Along an unbroken line of fruit no belt shows at all, so it is taken to be as it is beside the line.
     if len(bare_rows := np.flatnonzero(shares >= MOSTLY)):
-        for y in np.flatnonzero(_share_alike(colours, colours[bare_rows]) == 0):
+        for y in np.flatnonzero(_share_alike(colours, colours[bare_rows]) == 0).tolist():
             colours[y] = colours[bare_rows[np.abs(bare_rows - y).argmin()]]
     plain = np.repeat(colours.astype(np.uint8)[:, None], rgb.shape[1], axis=1)
 

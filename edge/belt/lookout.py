@@ -138,7 +138,7 @@ class Lookout:
     def _watch(self, odometer: Odometer, seconds: float) -> None:
         layout, scale = self.layout, self.layout.mm_per_thumbnail_px
         small = layout.running_right(self.small)
-        fruit_px = self._landmarks.follow(small, odometer.reading.mm_s * self.elapsed_s / scale)
+        self._landmarks.advance(small, odometer.reading.mm_s * self.elapsed_s / scale)
         grey, still = (
             cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (small, layout.running_right(self._still.rgb))
         )
@@ -146,9 +146,8 @@ class Lookout:
             foreground = layout.running_right(self._still.foreground)
         else:
             foreground = self._landmarks.foreground()
-        odometer.watch(
-            Pattern.of(cv2.subtract(grey, still, dtype=cv2.CV_32F), foreground), seconds, scale, fruit_px
-        )
+        pattern = Pattern.of(cv2.subtract(grey, still, dtype=cv2.CV_32F), foreground)
+        odometer.watch(pattern, seconds, scale, self._landmarks.moved_px() if pattern.repeats else None)
 
     def _sighting(self, find: Find) -> Sighting:
         assert find.mask is not None

@@ -64,10 +64,10 @@ class Odometer:
         self._previous = []
 
     def watch(self, pattern: Pattern, seconds: float, mm_per_px: float, fruit_px: int | None = None) -> None:
-        """`fruit_px` is roughly how far the fruit have moved since the last frame."""
+        """`fruit_px` is roughly how far the fruit have moved since the last frame, if the pattern repeats."""
         length_mm, elapsed_s = pattern.length * mm_per_px, seconds - self.reading.seconds
         expected_mm = likeliest_mm = self.mm + self.reading.mm_s * elapsed_s
-        if fruit_px is not None and pattern.repeats:
+        if fruit_px is not None:
             likeliest_mm = self.mm + fruit_px * mm_per_px
         reach_mm = KEY_REACH * length_mm
         while len(self._keys) + len(self._previous) > 1 and abs(expected_mm - self._keys[0].mm) > reach_mm:

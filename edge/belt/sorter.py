@@ -102,7 +102,7 @@ class Sorter:
         moved = (self._lookout.odometer.mm - self._searched_at_mm) / self._layout.length_mm
         if moved >= 1 / 4 or seconds - self._searched_at_s >= LONGEST_UNSEARCHED_S:
             return self._workload.allows_first_view()
-        return moved >= 1 / (self._belt.views + 3) and self._workload.allows_another_view()
+        return moved >= 1 / (self._belt.views + 2) and self._workload.allows_another_view()
 
     def _look(self, track: Track) -> None:
         sighting, lookout = track.last, self._lookout

@@ -31,7 +31,9 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
     """Going linearly to twice the size first is many times faster than `INTER_AREA` alone."""
     if image.shape[1] < 1.5 * width and image.shape[0] < 1.5 * height:
         return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
-    twice = cv2.resize(image, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
+    twice = (
+        image if image.shape[:2] == (2 * height, 2 * width) else cv2.resize(image, (2 * width, 2 * height))
+    )
     return cv2.resize(twice, (width, height), interpolation=cv2.INTER_AREA)
 
 

@@ -48,7 +48,7 @@ class Paster:
                 self._paste_decoy(scene, ground, rng)
             for _ in range(rng.integers(MOST_PASTED + 1)):
                 scene = self._with_another(scene, rng)
-            for index in np.flatnonzero(rng.random(len(scene.xyxy)) < CROSSED):
+            for index in np.flatnonzero(rng.random(len(scene.xyxy)) < CROSSED).tolist():
                 _cross(scene, index, ground, rng)
             pasted.append(scene)
         return pasted

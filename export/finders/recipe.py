@@ -21,7 +21,7 @@ TRAINING_PIXELS = 1.6e9  # in all its views: about twelve minutes on two cores
 FEWEST_EPOCHS, MOST_EPOCHS = 10, 100
 
 # For a finder that learns from scenes.
-SMALL_FRUIT_PX, USUAL_FRUIT_PX, LEAST_CHOSEN_SIZE = 16, 32, 256
+SMALL_FRUIT_PX, USUAL_FRUIT_PX, LEAST_CHOSEN_SIZE = 16, 27, 256
 SCENE_EPOCHS, SCENE_FOUND = 40, 0.3
 FROM_SCENES = {"zoom": 1.6, "boldness": (1.0, 0.3)}  # some of the teachers' outlines are wrong
 NEAR_AND_FAR, ENLARGED = 1.7, 1.25  # the usual fruit is this much wider than the small ones, as on a plant
