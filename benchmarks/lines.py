@@ -52,9 +52,8 @@ def eggs(model: Path, data: Path) -> None:
                 rows = np.array(records.execute("SELECT time, lane FROM fruit").fetchall())
         lanes = (crossings[:, 1] if down > 0 else height - crossings[:, 1]) / height * EGG_LANES + 0.5
         matched = most_matched(np.column_stack([crossings[:, 0] / fps, lanes]), rows)
-        click.echo(
-            f"{name}: {matched} of {len(crossings)} eggs, and {len(rows) - matched} other rows; {trial}"
-        )
+        others = f"{len(rows) - matched} other rows"
+        click.echo(f"{name}: {matched} of {len(crossings)} eggs, and {others}, in {trial.megabytes:.0f} MB")
 
 
 @main.command()

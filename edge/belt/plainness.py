@@ -17,9 +17,10 @@ STRONG_EDGES = 5  # grey levels, as a row's root mean square; weave is far faint
 EXACT = 0.85  # how closely a belt's parts repeat, and fruit seldom do
 PATTERN_ROWS = 4
 MOST_SURVEYED = 6
-SOFT = 0.42  # the share of an edge's contrast that falls within a pixel of it
+SOFT, SOFT_AMONG_MARKS = 0.31, 0.5
 TOO_MANY, REMEMBERED = 3, 4  # signs, and for how many pictures of belt
 
+MAY_BE_A_STAIN = "its edge is as soft as a stain's: clean the belt, or focus the camera"
 NOT_PLAIN = (
     "This belt has a pattern or marks that would be taken for fruit; "
     "check the focus, or film it and teach the model a finder with `ripeline train PHOTOS --scenes VIDEO`"
@@ -57,8 +58,15 @@ class Plainness:
         if len(self._signs_mm) == TOO_MANY:
             self.fault = NOT_PLAIN
 
-    def is_a_mark(self, find: Find, fruit: Fruit) -> bool:
-        return not self._lookout.finder.taught and fruit.status == "unknown" and self._is_soft(find)
+    def vouches_for(self, fruit: Fruit) -> bool:
+        """That it is no part of the belt. The first picture of a marked one goes by before that is certain."""
+        on_trial = bool(self._signs_mm) and self._lookout.odometer.reading.mm < self._layout.length_mm
+        return not self.fault and not (on_trial and fruit.status != "ok")
+
+    def is_soft(self, find: Find, fruit: Fruit) -> bool:
+        """Whether it fades out as a stain does. On a belt that has some, less is asked of a strange thing."""
+        limit = SOFT_AMONG_MARKS if self._signs_mm and fruit.status == "unknown" else SOFT
+        return not self._lookout.finder.taught and self._crispness(find) < limit
 
     def _are_fruit(self, rows: np.ndarray) -> bool:
         """An even line of fruit repeats too, and only the model tells it from cups."""
@@ -77,8 +85,8 @@ class Plainness:
             and (rows & ~fruit_rows).sum() < PATTERN_ROWS
         )
 
-    def _is_soft(self, find: Find) -> bool:
-        """A stain fades out, and a fruit ends. Motion blurs along the belt, so this looks across it."""
+    def _crispness(self, find: Find) -> float:
+        """The share of an edge's contrast that lies within a pixel. Across the belt, motion blurs none."""
         strip = self._lookout.strip
         window = self._layout.running_right(thumbnail(find.box.around(0.25, strip.shape).of(strip), 160))
         middle = window.shape[1] // 2
@@ -87,7 +95,7 @@ class Plainness:
             cv2.morphologyEx(columns, cv2.MORPH_GRADIENT, np.ones((px, 1), np.uint8)).sum(axis=2).max(axis=0)
             for px in (3, 15)
         )
-        return bool(np.median(near / (far + 1)) < SOFT)
+        return float(np.median(near / (far + 1)))
 
 
 def _patterned_rows(small: np.ndarray) -> np.ndarray:

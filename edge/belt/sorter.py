@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from edge.belt.handover import Handover, Sorted
 from edge.belt.lookout import Lookout
-from edge.belt.plainness import Plainness
+from edge.belt.plainness import MAY_BE_A_STAIN, Plainness
 from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Track
 from edge.belt.workload import Workload
@@ -66,18 +67,23 @@ class Sorter:
             missed += self._overlong(self._search(frame.seconds))
         due = [track for track in self._tracker.tracks if not track.done and self._is_due(track)]
         done = missed + self._handover.send(list(filter(self._tracker.is_fruit, due)), self.reading.mm_s)
-        return [] if self._plainness.fault else done  # they may be parts of the belt
+        return self._fruit_among(done)
 
     def finish(self) -> list[Sorted]:
         """The fruit still in view when the frames end."""
-        if not self._started or self._plainness.fault:
-            return []
-        return self._handover.send(self._undecided(), self.reading.mm_s)
+        return (
+            self._fruit_among(self._handover.send(self._undecided(), self.reading.mm_s))
+            if self._started
+            else []
+        )
 
     def in_view(self) -> list[tuple[Box, Fruit | None]]:
         """Where each fruit is in the frame, and its grade so far."""
         visible = [] if self.fault else [track for track in self._tracker.tracks if track.visible]
         return [(self._layout.in_frame(track.last.box), track.fruit) for track in visible]
+
+    def _fruit_among(self, done: list[Sorted]) -> list[Sorted]:
+        return [each for each in done if self._plainness.vouches_for(each.graded.fruit)]
 
     def _search(self, seconds: float) -> list[Sighting]:
         """Find the fruit, and look at those that want it."""
@@ -109,11 +115,14 @@ class Sorter:
         find = lookout.finder.trace(lookout.strip, sighting.find)
         view, box = self._view(find), self._layout.in_frame(sighting.box)
         alone = self._grader.decide([view], box)
-        if not track.views and self._plainness.is_a_mark(find, alone):
-            if self._tracker.is_fruit(track):  # else it may be a glare, which does not ride with the belt
+        if not track.views and self._plainness.is_soft(find, alone):
+            if not self._tracker.is_fruit(track):  # yet; it may be a glare, which does not ride with the belt
+                return
+            self._plainness.note()
+            track.final, view = True, replace(view, advice=view.advice or MAY_BE_A_STAIN)
+            if alone.status == "unknown":
                 track.done = track.mark = True
-                self._plainness.note()
-            return
+                return
         if abs(sighting.past_mm) < abs(track.past_mm(track.looked_at_mm)):  # nearest the middle so far
             track.picture = lookout.picture(sighting.box)
         track.views.append(view)

@@ -50,7 +50,7 @@ class Track:
     sightings: int = 1
     visible: bool = True
     done: bool = False  # sent on, and still followed so that it is not counted again
-    final: bool = False  # whether a neighbour's gate now counts on its grade
+    final: bool = False  # it gets no more views, as when a neighbour's gate counts on its grade
     mark: bool = False  # a stain on the belt, and no fruit
     views: list[View] = field(default_factory=list)
     diameters_mm: list[float] = field(default_factory=list)  # traced at full size, with each view
