@@ -59,7 +59,7 @@ class Plainness:
             self.fault = NOT_PLAIN
 
     def vouches_for(self, fruit: Fruit) -> bool:
-        """That it is no part of the belt. The first picture of a marked one goes by before that is certain."""
+        """That it is no part of the belt. A picture of marked belt may go by before the fault is raised."""
         on_trial = bool(self._signs_mm) and self._lookout.odometer.reading.mm < self._layout.length_mm
         return not self.fault and not (on_trial and fruit.status != "ok")
 
