@@ -8,7 +8,7 @@ import tempfile
 import time
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -199,9 +199,9 @@ def test_under_systemd_it_reports_in_and_a_signal_leaves_all_off(tmp_path, model
 def test_the_keys_that_suspend_or_abort_a_job_end_the_station_with_all_off(tmp_path, model, photos, number):
     station = write_station(tmp_path, model, "handheld", photos / "ripe", f"{BEACON}[button]\npin = 5")
     levels = wires(station.records)
-    with subprocess.Popen(
-        [sys.executable, "-m", "edge", "run", station.file], start_new_session=True
-    ) as process:
+    command = [sys.executable, "-m", "edge", "run", station.file]
+    as_in_a_terminal = partial(signal.signal, number, signal.SIG_DFL)  # a background job ignores them
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=as_in_a_terminal) as process:
         try:
             until(lambda: levels[RUNNING])
             os.killpg(process.pid, number)  # as a terminal does
