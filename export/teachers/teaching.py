@@ -18,7 +18,7 @@ from export.teachers.outlining import Outlined, Outliner
 
 SCENE_PX, CLOSEUP_PX = 700, 280  # as DINOv2 sees them
 LEAST_SPECIMENS, LEAST_FRUIT = 3, 5
-LEAST_LIKENESS = 0.7
+LEAST_LIKENESS = 0.8
 INSPECTED = 5  # close-ups that are searched for other fruit
 
 ONE_FRUIT = "give close-ups with one fruit in the middle of each, and photos of many as --scenes"

@@ -31,7 +31,7 @@ def piles(tmp_path_factory):
 def test_a_tiny_detector_learns_and_runs_without_pytorch(piles, tmp_path, ripeline):
     model, tiny = tmp_path / "m.onnx", recipe(tmp_path, epochs=50, learning_rate=0.006)
     assert ripeline("train", piles, "--recipe", tiny, "-o", model).exit_code == 0
-    assert {file.name for file in tmp_path.iterdir()} == {"m.onnx", "m.html", "tiny.toml"}
+    assert {file.name for file in tmp_path.iterdir()} == {"m.onnx", "m.html", "m.similar.npz", "tiny.toml"}
     blocked = "import sys; sys.modules['torch'] = None; from edge.cli import main; main()"
     words = [sys.executable, "-c", blocked, "evaluate", model, piles, "--json"]
     scores = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
@@ -92,7 +92,7 @@ def test_mistakes_in_the_recipe_are_named(piles, tmp_path, refusal):
     assert 'did you mean "epochs"' in train(epoch=3)
     (tmp_path / "model.safetensors").write_text("nothing")
     assert "not the weights" in train(
-        "--weights", tmp_path, backbone="mobilenetv3_small_100", pretrained=True
+        "--weights", tmp_path, backbone="mobilenetv3_small_100", pretrained=True, grader="handcrafted"
     )
 
 
