@@ -32,9 +32,9 @@ def test_a_tiny_detector_learns_and_runs_without_pytorch(piles, tmp_path, ripeli
     model, tiny = tmp_path / "m.onnx", recipe(tmp_path, epochs=50, learning_rate=0.006)
     assert ripeline("train", piles, "--recipe", tiny, "-o", model).exit_code == 0
     assert {file.name for file in tmp_path.iterdir()} == {"m.onnx", "m.html", "m.similar.npz", "tiny.toml"}
-    blocked = "import sys; sys.modules['torch'] = None; from edge.cli import main; main()"
-    words = [sys.executable, "-c", blocked, "evaluate", model, piles, "--json"]
-    scores = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+    (tmp_path / "torch.py").write_text("raise ModuleNotFoundError")  # found first, in the working folder
+    words = [sys.executable, "-m", "edge", "evaluate", model, piles, "--json"]
+    scores = json.loads(subprocess.run(words, capture_output=True, check=True, cwd=tmp_path).stdout)
     assert scores["photos"] == 8
     assert scores["map50"] > 0.9
 
