@@ -1,7 +1,5 @@
 """Watching a belt: how far it has run, and where each fruit on it is."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -65,11 +63,8 @@ class Lookout:
                 "the camera changed its picture's size, and so the scale; start the station again"
             )
         strip, before = self.layout.strip(frame.rgb), self.odometer.reading
-        small, gap_s, self._frame_at = (
-            self.layout.thumbnail(strip),
-            frame.seconds - self._frame_at,
-            frame.seconds,
-        )
+        small = self.layout.thumbnail(strip)
+        gap_s, self._frame_at = frame.seconds - self._frame_at, frame.seconds
         at_speed = self.odometer.at_speed if encoder_mm is None else self._encoder_runs(encoder_mm)
         self.fresh = not self._repeats.is_repeat(small, frame.seconds, at_speed)
         if not self.fresh:
@@ -106,20 +101,13 @@ class Lookout:
         return box.around(PICTURE_MARGIN, self.strip.shape).of(self.strip).copy()
 
     def _encoder_runs(self, encoder_mm: float) -> bool:
-        """Whether it has counted enough, since the last fresh frame, to show in the picture."""
-        zero_mm = math.inf if self._encoder_zero_mm is None else self._encoder_zero_mm
-        return encoder_mm - zero_mm - self.odometer.mm > self.layout.mm_per_thumbnail_px and bool(
-            self._in_view()
-        )
-
-    def _in_view(self) -> list[Sighting]:
-        """The fruit that should be well within the picture."""
+        """Whether it has counted enough, since the last fresh frame, to move a fruit that is well in view."""
+        if self._encoder_zero_mm is None:
+            return False
         travel_mm, reach_mm = self.odometer.mm, self.layout.length_mm / 3
-        return [
-            track.last
-            for track in self.tracker.tracks
-            if track.visible and abs(track.past_mm(travel_mm)) < reach_mm
-        ]
+        moved = encoder_mm - self._encoder_zero_mm - travel_mm > self.layout.mm_per_thumbnail_px
+        visible = (track for track in self.tracker.tracks if track.visible)
+        return moved and any(abs(track.past_mm(travel_mm)) < reach_mm for track in visible)
 
     def _count(self, encoder_mm: float, seconds: float) -> None:
         """A broken encoder reads as a stopped belt, so the picture is asked whenever it says so."""

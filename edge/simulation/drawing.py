@@ -69,7 +69,7 @@ class PhotographedFruit:
             rgb = read_photo(path).rgb
             for find in (cut_out(rgb) or [])[:1]:
                 assert find.mask is not None
-                pixels = rgb[find.box.top : find.box.bottom, find.box.left : find.box.right]
+                pixels = find.box.of(rgb)
                 alpha = cv2.resize(find.mask * np.uint8(255), pixels.shape[1::-1])
                 sides.append(np.dstack([pixels, cv2.erode(alpha, None, borderValue=0)]))
         return cls(sides)

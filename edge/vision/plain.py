@@ -63,7 +63,7 @@ def _is_bare_around(fruit: list[Find], unlike: np.ndarray, noise: float) -> bool
     """Whether the rest of the photo is as plain as its border. If not, the blobs are a guess."""
     covered = np.zeros_like(unlike)
     for blob in fruit:
-        covered[blob.box.top : blob.box.bottom, blob.box.left : blob.box.right] |= blob.mask
+        blob.box.of(covered)[:] |= blob.mask
     rest = unlike[cv2.dilate(covered, np.ones((5, 5), np.uint8)) == 0]
     return np.count_nonzero(rest > 0.6 * noise) <= MOST_CLUTTER * rest.size
 

@@ -19,7 +19,7 @@ class Views:
         self.plain = cut(rgb, find, rule)
         self._rule, self._rng = rule, np.random.default_rng(seed)
         self._turns = count(seed)
-        pixels = rgb[find.box.top : find.box.bottom, find.box.left : find.box.right]
+        pixels = find.box.of(rgb)
         self._pixels = thumbnail(pixels, max(rule.width, rule.height) * (3 if find.mask is None else 1))
         self._mask = (
             None if find.mask is None else resize(find.mask * np.uint8(255), *self._pixels.shape[1::-1])
