@@ -1,6 +1,7 @@
 """Files that the package ships, and writing files whole."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from edge.errors import FileError
@@ -31,3 +32,11 @@ def check_output(path: Path, suffix: str = ".onnx") -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise FileError(path, f"nothing can be written in {folder}; give another place")
+
+
+def check_not_among(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is an input under any of its names, or that lies inside one."""
+    for given in inputs:
+        is_same = output.exists() and given.exists() and output.samefile(given)
+        if is_same or output.resolve().is_relative_to(given.resolve()):
+            raise FileError(output, f"writing there would overwrite {given}; give another place")

@@ -11,7 +11,16 @@ if TYPE_CHECKING:
 
 Status = Literal["ok", "unsure", "unknown"]
 DOUBTS: tuple[Status, ...] = ("unsure", "unknown")
+MISSED, LOST = "missed", "lost"  # there was no time to grade it; its record is gone
+UNGRADED = (*DOUBTS, MISSED)
+CLASS_MARK = " (class)"
+GateResult = Literal["fired", "late", "held"]  # held: by the stop, a fault, or a doubt about its place
 PICTURE_MARGIN = 0.2  # around a fruit in its saved picture, so that training finds it again
+
+
+def class_grade(label: str) -> str:
+    """What fruit of a class are counted as. A class may be called "unknown", and is still a class."""
+    return label + CLASS_MARK if label in (*UNGRADED, LOST) else label
 
 
 class Box(NamedTuple):
@@ -68,7 +77,14 @@ class Fruit:
     @property
     def grade(self) -> str:
         """Its class if that can be trusted, and else the reason why not."""
-        return self.label if self.status == "ok" else self.status
+        return class_grade(self.label) if self.status == "ok" else self.status
+
+    @property
+    def routed_as(self) -> str | None:
+        """Its name for gates and lamps. Where a class has the name of a status, that means the class."""
+        if self.status == "ok":
+            return self.label
+        return None if self.status in self.probabilities else self.status
 
     @property
     def ripeness(self) -> float | None:
@@ -84,6 +100,9 @@ class Fruit:
 
     def measured(self, name: str, amount: float) -> "Fruit":
         return replace(self, measures={**self.measures, name: amount})
+
+    def without(self, measure: str) -> "Fruit":
+        return replace(self, measures={name: each for name, each in self.measures.items() if name != measure})
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -104,3 +123,7 @@ class GradedFruit:
     sensors: Mapping[str, float] | None = None
     shot: int | None = None  # in the hand: the id of the first fruit of the same press
     calibrated: bool = False  # whether its colours were corrected against a grey card
+
+    @property
+    def grade(self) -> str:
+        return self.fruit.grade if self.views else MISSED

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from edge.errors import FileError
+from edge.lots.summary import print_summary
 from edge.model.grader import Grader
 from edge.model.overlay import with_fruits
-from edge.records.summary import print_summary
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import draw_photos
 from edge.simulation.station import station_text
@@ -43,7 +43,8 @@ def run_demo(folder: Path) -> None:
 
     click.secho(f"3. Sorting {FRUIT} fruit on a simulated belt, with simulated pins.", bold=True)
     station = read_station(station_file)
-    print_summary(station.records, run_station(station, folder / "pins.csv"))
+    run_station(station, folder / "pins.csv")
+    print_summary(station.records, this_run=True)
 
     program = shlex.quote(sys.argv[0]) if Path(sys.argv[0]).stem == "ripeline" else "ripeline"
     click.echo(

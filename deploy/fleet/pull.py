@@ -11,7 +11,8 @@ from pathlib import Path, PureWindowsPath
 from deploy.agent.records import block_sums, stamp
 from deploy.fleet.visit import Visit
 from deploy.transfer import when_whole
-from edge.errors import FileError, RipelineError
+from edge.errors import RipelineError
+from edge.lots.lineage import lacks_rows_of
 from edge.page.pin import PIN_FILE
 from edge.records.database import FILE_NAME
 
@@ -25,14 +26,16 @@ def pull(visit: Visit, destination: Path) -> str:
     with tempfile.TemporaryDirectory(prefix=".pull-", dir=destination) as scratch:
         fresh = _fetch_databases(visit, folder, Path(scratch))
         ours, theirs = folder / FILE_NAME, Path(scratch) / FILE_NAME
-        if ours.exists() and theirs.exists() and not _continues(ours, theirs):
-            # Fruit are numbered from 1 again, so the old photos must make way too.
-            note = f"; its records have begun anew, and the earlier ones are in {_set_aside(folder)}"
-        fruit = _last_ids(theirs).get("fruit", 0) - _last_ids(ours).get("fruit", 0) if theirs.exists() else 0
+        if ours.exists() and theirs.exists() and lacks_rows_of(theirs, ours):
+            # New records number their fruit from 1 again, so the old photos must make way too.
+            note = (
+                f"; its records lack fruit that were pulled before, so those are kept in {_set_aside(folder)}"
+            )
+        fruit = _fruit_in(theirs) - _fruit_in(ours) if theirs.exists() else 0
         folder.mkdir(exist_ok=True)
         for database in reversed(fresh):
             copy = folder / database.name
-            if copy.exists() and not _continues(copy, database):
+            if copy != ours and copy.exists() and lacks_rows_of(database, copy):
                 note += f"; the earlier {copy.name} differs, and is kept as {_set_aside(copy).name}"
             for stale in ("-wal", "-shm"):
                 Path(f"{copy}{stale}").unlink(missing_ok=True)
@@ -84,26 +87,11 @@ def _inside(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def _continues(old: Path, new: Path) -> bool:
-    """Whether `new` is the same database as `old`, with no table that has gone backwards."""
-    before, after = _last_ids(old), _last_ids(new)
-    same = "identity" not in before or len({*_rows(old, "identity"), *_rows(new, "identity")}) == 1
-    return same and all(last <= after.get(table, last) for table, last in before.items())
-
-
-def _last_ids(database: Path) -> dict[str, int]:
+def _fruit_in(database: Path) -> int:
     if not database.exists():
-        return {}
-    tables = _rows(database, "sqlite_master WHERE type = 'table' AND sql NOT LIKE '%WITHOUT ROWID%'", "name")
-    return {name: _rows(database, f'"{name}"', "max(rowid)")[0][0] or 0 for (name,) in tables}
-
-
-def _rows(database: Path, source: str, columns: str = "*") -> list[tuple]:
-    try:
-        with closing(sqlite3.connect(database)) as connection:
-            return connection.execute(f"SELECT {columns} FROM {source}").fetchall()
-    except sqlite3.Error as error:
-        raise FileError(database, f"it cannot be read ({error}); move it aside, and pull again") from error
+        return 0
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute("SELECT count(*) FROM fruit").fetchone()[0]
 
 
 def _set_aside(path: Path) -> Path:

@@ -15,7 +15,7 @@ def choose_gate(fruit: Fruit, lane: int | None, gates: Sequence[Gate], sure_from
             share = sum(fruit.probabilities.get(name, 0.0) for name in set(gate.takes))
             if fruit.label in gate.takes and share >= sure_from:
                 return gate
-    return next((gate for gate in gates if fruit.grade in gate.takes), None)
+    return next((gate for gate in gates if fruit.routed_as in gate.takes), None)
 
 
 def _fits(fruit: Fruit, gate: Gate) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from edge.settings import Settings
 
@@ -11,7 +11,7 @@ Direction = Literal["right", "left", "up", "down"]
 
 class BeltSettings(Settings):
     direction: Direction
-    mm_per_px: PositiveFloat  # at the height of a fruit's middle
+    mm_per_px: NonNegativeFloat  # at the height of a fruit's middle; 0 until it has been measured
     speed_mm_s: PositiveFloat  # a first guess
     tolerance_mm: PositiveFloat = 10
     lanes: int = Field(1, ge=1, le=24)  # of equal width, counted from the picture's top or left

@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,17 +25,22 @@ def command() -> None:
 
 @contextmanager
 def _opened(station_file: Path, create: bool = False) -> Iterator[tuple["Station", "Book", "Moment"]]:
-    from edge.lots.book import Book, Moment
+    from edge.commands._notices import print_notices
+    from edge.lots.book import Moment, open_book
+    from edge.lots.mending import mend
     from edge.records.calendar import Calendar
-    from edge.records.database import FILE_NAME, connect
+    from edge.records.database import FILE_NAME
+    from edge.records.folder import sole_use
     from edge.station.config import read_station
 
     station = read_station(station_file)
+    now = Moment.now(Calendar(station.records))
     if create and not (station.records / FILE_NAME).exists():
-        connect(station.records, create=True).close()
-    calendar = Calendar(station.records)
-    with closing(Book(station.records)) as book:
-        yield station, book, Moment(calendar.now(), calendar.is_set)
+        with sole_use(station.records):
+            mend(station.records, now)
+    print_notices(station.records)
+    with open_book(station.records) as book:
+        yield station, book, now
 
 
 @command.command()
@@ -51,8 +56,11 @@ def start(station_file: Path, **details: str | None) -> None:
     Example: ripeline lot start station.toml "Lorry 12" --supplier Aminah --block B7 --weight-t 4.2
     """
     from edge.lots.lot import start_lot
+    from edge.model.file import open_model
 
     with _opened(station_file, create=True) as (station, book, now):
+        if station.lots.limits and station.model.is_file():
+            station.check_fits(open_model(station.model).card)
         lot = start_lot(book, details, station.lots.model_dump(), now)
     click.echo(f"Lot {lot.id} is open")
 
@@ -116,7 +124,7 @@ def report(station_file: Path, number: int | None, as_csv: bool, as_json: bool, 
     import json
 
     from edge.errors import FileError
-    from edge.files import write_whole
+    from edge.files import check_not_among, write_whole
     from edge.lots.lot import find_lot
     from edge.lots.report import lot_report, write_csv
     from edge.lots.terminal import print_report
@@ -128,6 +136,7 @@ def report(station_file: Path, number: int | None, as_csv: bool, as_json: bool, 
         if output:
             from edge.page.rendering import printable_report
 
+            check_not_among(output, station.files)
             write_whole(output, printable_report(book, lot, station.page_setup()).encode())
         if as_csv:
             write_csv(lot_report(book, lot), sys.stdout)

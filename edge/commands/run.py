@@ -13,11 +13,12 @@ def command(station_file: Path, pin_log: Path | None) -> None:
 
     Example: ripeline run station.toml --pin-log pins.csv
     """
-    from edge.records.summary import print_summary
+    from edge.lots.summary import print_summary
     from edge.station.config import read_station
     from edge.station.memory import spawn_lean
     from edge.station.run import run_station
 
     station = read_station(station_file)
     spawn_lean()
-    print_summary(station.records, run_station(station, pin_log))
+    run_station(station, pin_log)
+    print_summary(station.records, this_run=True)

@@ -92,8 +92,8 @@ class Controller:
         return min(self._gates.next_due(), giving_up, *switching)
 
     def close(self, now: float) -> list[Report]:
-        """Everything off. Fruit still on its way is missed."""
+        """Everything off. Fruit still on its way rides on."""
         self._pins.close(now)
-        missed = self._gates.cancel(now)
+        held = self._gates.cancel(now)
         self._board.close()
-        return [*self._reports, *missed]
+        return [*self._reports, *held]

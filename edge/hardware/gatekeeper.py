@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from edge.fruit import GateResult
 from edge.hardware.messages import Outcome, Pulse, Reading
 
 STALE_S = 0.3  # with no newer reading than this, where the belt has got to is a guess
@@ -36,30 +37,32 @@ class Gatekeeper:
         return min([*map(self._due, self._pending), *shutting], default=math.inf)
 
     def cancel(self, now: float) -> list[Outcome]:
-        """Shut every gate. Fruit still on its way is missed."""
+        """Shut every gate. Fruit still on its way rides on."""
         for pin in list(self._open):
             self._shut(pin, now)
         return self.give_up()
 
     def give_up(self) -> list[Outcome]:
         """On the fruit still on its way."""
-        missed, self._pending = self._pending, []
-        return [Outcome(pulse.fruit_id, fired=False) for pulse in missed]
+        held, self._pending = self._pending, []
+        return [Outcome(pulse.fruit_id, "held") for pulse in held]
 
-    def _fire(self, pulse: Pulse, now: float) -> bool:
+    def _fire(self, pulse: Pulse, now: float) -> GateResult:
         since, shuts = self._open.get(pulse.pin, (now, now))
         until = now + pulse.length_s
         if since < now and until - since > LONGEST_OPEN_S:
             self._resting_until[pulse.pin] = shuts + REST_S
         late_mm = self.reading.mm_at(now + pulse.lead_s) - pulse.at_mm
         resting = now < self._resting_until.get(pulse.pin, now)
-        if late_mm > pulse.tolerance_mm or now - self.reading.seconds > STALE_S or resting:
-            return False
+        if now - self.reading.seconds > STALE_S or resting:
+            return "held"
+        if late_mm > pulse.tolerance_mm:
+            return "late"
         if pulse.pin in self._open:  # each fruit gets an edge of its own, too brief for a coil to feel
             self._set_pin(pulse.pin, 0, now)
         self._set_pin(pulse.pin, 1, now)
         self._open[pulse.pin] = since, until
-        return True
+        return "fired"
 
     def _shut(self, pin: int, now: float) -> None:
         del self._open[pin]

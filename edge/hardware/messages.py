@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from edge.fruit import GateResult
+
 Stopped = Literal["open", "latched"]  # the stop circuit is open, or has been and awaits its reset
 
 
@@ -65,7 +67,7 @@ class Status:
 @dataclass(frozen=True)
 class Outcome:
     fruit_id: int
-    fired: bool
+    result: GateResult
 
 
 @dataclass(frozen=True)

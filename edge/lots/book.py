@@ -1,71 +1,42 @@
 """The lot book: lots and corrections, in a file of their own.
 
-The station's records are attached read-only, so nothing done here can hold a lock that it needs.
+The station's records are attached read-only, so nothing done here can hold a lock that it needs. The book
+names fruit by numbers that are never used twice, so it cannot mistake one fruit for another.
 """
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from edge.errors import FileError, RipelineError
-from edge.records import database as records_file
+from edge.fruit import class_grade
+from edge.lots.schema import BOOK
+from edge.records.calendar import Calendar
+from edge.records.database import DOUBT, RECORDS, connect, crop_path
+from edge.records.marks import FRUIT_MARK, LOTS_MARK, Mark
+from edge.records.salvage import report_damage
+from edge.records.schema import is_damage
+from edge.records.watch import FileWatch
 
-FILE_NAME = "lots.sqlite"
+AMENDED_FRUIT = "fruit LEFT JOIN amendment ON amendment.fruit = fruit.id"
+COUNTS_AS = f"coalesce(class_grade(correction), {DOUBT}, class_grade(label))"
 
-# Step N takes a file from schema version N to N + 1. A released step never changes.
-MIGRATIONS = (
-    """
-    CREATE TABLE source (identity TEXT PRIMARY KEY);  -- of the records that the fruit ids below refer to
-    CREATE TABLE lot (
-        id INTEGER PRIMARY KEY,
-        name TEXT NOT NULL,
-        supplier TEXT NOT NULL,
-        block TEXT NOT NULL,
-        note TEXT NOT NULL,
-        weight_t REAL,
-        started REAL NOT NULL,          -- Unix time
-        clock_set INTEGER NOT NULL,
-        utc_offset_min INTEGER NOT NULL,
-        rules TEXT NOT NULL,            -- JSON: the station file's [lots] as the lot began
-        after_fruit INTEGER NOT NULL,   -- its fruit are those with a higher id,
-        last_fruit INTEGER,             -- up to this one
-        closed REAL,
-        at_closing TEXT                 -- JSON: the result and deduction then
-    );
-    CREATE INDEX lot_by_start ON lot (after_fruit);
-    CREATE TABLE amendment (            -- what now stands in place of the model's grade
-        fruit INTEGER PRIMARY KEY,
-        correction TEXT,
-        undone INTEGER NOT NULL
-    );
-    CREATE TABLE change (               -- only ever added to
-        id INTEGER PRIMARY KEY,
-        time REAL NOT NULL,
-        lot INTEGER REFERENCES lot,
-        after_closing INTEGER NOT NULL,
-        fruit INTEGER,
-        what TEXT NOT NULL,             -- grade, undone, restored, or the name of one of a lot's details
-        was,
-        became
-    );
-    CREATE INDEX change_by_lot ON change (lot, after_closing);
-    CREATE TABLE photo (                -- copies, since the station prunes its own
-        fruit INTEGER PRIMARY KEY,
-        sample_of INTEGER REFERENCES lot,
-        jpeg BLOB NOT NULL
-    );
-    CREATE INDEX photo_by_lot ON photo (sample_of);
-    CREATE TABLE tally (                -- the model's grades counted so far; safe to empty
-        stretch TEXT PRIMARY KEY,
-        last_fruit INTEGER NOT NULL,
-        counts TEXT NOT NULL
-    );
-    """,
-)
+_HIGHEST = {
+    "fruit": "SELECT max(id) FROM fruit",
+    "lot": "SELECT max(id) FROM lot",
+    "closed": "SELECT id FROM lot WHERE closed NOT NULL ORDER BY id DESC LIMIT 1",
+    "change": "SELECT max(id) FROM change",
+}
+_FRUIT_NAMED = """
+    SELECT max(id) FROM (SELECT max(fruit) AS id FROM amendment UNION SELECT max(after_fruit) FROM lot
+                         UNION SELECT max(last_fruit) FROM lot)
+"""
+_WAY_OUT = "restart the station, which goes on with what is left, or run `ripeline restore`"
 
 
 class NotFoundError(RipelineError):
@@ -81,6 +52,10 @@ class Moment:
     seconds: float  # Unix time
     clock_set: bool = True
 
+    @classmethod
+    def now(cls, calendar: Calendar) -> "Moment":
+        return cls(calendar.now(), calendar.is_set)
+
 
 @dataclass(frozen=True)
 class Model:
@@ -94,40 +69,63 @@ class Model:
     scores: dict[str, Any] = field(default_factory=dict)
 
 
-class Book:
-    """One thread's connection."""
+def folded(text: str) -> str:
+    """So that "Ángel  3" and "ángel 3" are one name."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
-    def __init__(self, records: Path) -> None:
-        self.records = records
-        fruit_file = records / records_file.FILE_NAME
-        if not fruit_file.exists():
-            raise FileError(fruit_file, "there are no records yet; `ripeline run` makes them")
-        self._database = records_file.open_versioned(records / FILE_NAME, MIGRATIONS)
+
+class Book:
+    """One thread's connection. Unless it is for `mending`, it refuses a book that has lost something."""
+
+    def __init__(self, records: Path, mending: bool = False) -> None:
+        self.records, self._file = records, records / BOOK.file_name
+        with closing(connect(records)) as fruit_file:
+            row = fruit_file.execute("SELECT id FROM identity").fetchone()
+        self.identity: str = row[0] if row else ""
+        # Marks are noted after a commit, so they are read before the rows.
+        self._mark = Mark(records / LOTS_MARK)
+        self._marked = self._mark.numbers(self.identity)
+        last_marked = Mark(records / FRUIT_MARK).numbers(self.identity).get("fruit", 0)
+        self._models: dict[int, Model] = {}
+
+        self._database = BOOK.open(self._file)
         self._database.row_factory = sqlite3.Row
+        self._database.create_function("class_grade", 1, class_grade, deterministic=True)
+        self._database.create_function("folded", 1, folded, deterministic=True)
         self.sql = self._database.execute
-        self.sql("PRAGMA wal_autocheckpoint = 1")  # so that a copy of the one file holds everything
         try:
-            self._attach(fruit_file)
+            self.sql("PRAGMA wal_autocheckpoint = 1")  # so that a copy of the one file holds everything
+            self.sql("ATTACH ? AS records", [f"{(records / RECORDS.file_name).resolve().as_uri()}?mode=ro"])
+            self._last_fruit_heard_of = max(last_marked, self.value(_FRUIT_NAMED) or 0)
+            self._watch = FileWatch(self._file)
+            if not mending:
+                self._check_in_step()
         except BaseException:
             self.close()
             raise
 
-    def _attach(self, fruit_file: Path) -> None:
-        try:
-            self.sql("ATTACH ? AS records", [f"{fruit_file.resolve().as_uri()}?mode=ro"])
-            version = self.value("PRAGMA records.user_version")
-        except sqlite3.DatabaseError as error:
-            raise FileError(fruit_file, f"the records cannot be opened ({error})") from error
-        if version != len(records_file.MIGRATIONS):
-            raise FileError(fruit_file, f"these records are in format {version}; use the station's Ripeline")
-        identity = self.value("SELECT id FROM identity")
+    def _check_in_step(self) -> None:
+        if self.shortfall():
+            raise FileError(self._file, f"it has lost lots or corrections; {_WAY_OUT}")
         if self.value("SELECT identity FROM source") is None:
             with self.writing():
-                self.sql("INSERT OR IGNORE INTO source VALUES (?)", [identity])
-        if self.value("SELECT identity FROM source") != identity:
-            raise FileError(
-                self.records / FILE_NAME, f"it belongs with an earlier {fruit_file.name}; move it aside too"
-            )
+                self.sql("INSERT OR IGNORE INTO source VALUES (?)", [self.identity])
+        if self.value("SELECT identity FROM source") != self.identity:
+            raise FileError(self._file, f"it belongs with another {RECORDS.file_name}; {_WAY_OUT}")
+
+    def check_in_place(self) -> None:
+        """For a connection that is kept."""
+        if self._watch.is_gone() or self._watch.has_shrunk():
+            raise report_damage(self.records)
+
+    def highest(self, name: str) -> int:
+        """The last number that the files account for: of a fruit, a lot, a closed lot or a change."""
+        written_off = self.value("SELECT number FROM written_off WHERE name = ?", name)
+        return max(self.value(_HIGHEST[name]) or 0, written_off or 0)
+
+    def shortfall(self) -> dict[str, int]:
+        """The numbers that the book had reached, where it has since fallen behind them."""
+        return {name: number for name, number in self._marked.items() if number > self.highest(name)}
 
     def value(self, query: str, *parameters: object) -> Any:
         """The first column of the first row, or None."""
@@ -143,16 +141,26 @@ class Book:
         with self._database:
             self.sql("BEGIN IMMEDIATE")
             yield
+            reached = {name: self.highest(name) for name in ("lot", "closed", "change")}
+        self._mark.note(self.identity, reached)
 
     def last_fruit(self) -> int:
-        return self.value("SELECT max(id) FROM fruit") or 0
+        """The last number given out, whether or not its row is still there."""
+        return max(self.highest("fruit"), self._last_fruit_heard_of)
 
     def model(self, run: int | None = None) -> Model:
         """The model of one run of the station, by default the latest."""
-        query = "SELECT model, card FROM run WHERE id = coalesce(?, (SELECT max(id) FROM run))"
-        row = self.sql(query, [run]).fetchone()
-        if row is None:  # a lot may be started before the station's first run
-            return Model()
+        if (run := run or self.value("SELECT max(id) FROM run")) is None:
+            return Model()  # a lot may be started before the station's first run
+        if run not in self._models:
+            self._models[run] = self._read_model(run)
+        return self._models[run]
+
+    def _read_model(self, run: int) -> Model:
+        row = self.sql("SELECT model, card FROM run WHERE id = ? AND json_valid(card)", [run]).fetchone()
+        if row is None:  # damage has taken it, but its fruit still name its classes
+            chances = self.value("SELECT probabilities FROM fruit WHERE run = ? AND views LIMIT 1", run)
+            return Model(f"run {run}", classes=list(json.loads(chances or "{}")))
         card = json.loads(row["card"])
         return Model(
             row["model"], **{each.name: card[each.name] for each in fields(Model) if each.name in card}
@@ -160,7 +168,7 @@ class Book:
 
     def photo(self, fruit: int) -> bytes | None:
         try:
-            return records_file.crop_path(self.records, fruit).read_bytes()
+            return crop_path(self.records, fruit).read_bytes()
         except FileNotFoundError:
             return self.value("SELECT jpeg FROM photo WHERE fruit = ?", fruit)
 
@@ -174,3 +182,19 @@ class Book:
 
     def close(self) -> None:
         self._database.close()
+
+
+def explained(records: Path, error: sqlite3.DatabaseError) -> FileError:
+    if is_damage(error):
+        return report_damage(records)
+    return FileError(records, f"the records cannot be read or written ({error}); check the disk")
+
+
+@contextmanager
+def open_book(records: Path, mending: bool = False) -> Iterator[Book]:
+    """Damage may show in any statement, and becomes an error for people."""
+    try:
+        with closing(Book(records, mending)) as book:
+            yield book
+    except sqlite3.DatabaseError as error:
+        raise explained(records, error) from error

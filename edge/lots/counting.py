@@ -1,12 +1,11 @@
 """Counting while no one is looking, so that the first look after a long shift is as quick as any."""
 
-import sqlite3
 import threading
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from edge.errors import RipelineError
-from edge.lots.book import FILE_NAME, Book
+from edge.lots.book import open_book
 from edge.lots.lot import open_lot
 from edge.lots.tally import Stretch, count
 
@@ -21,16 +20,12 @@ class BackgroundCount:
         threading.Thread(target=self._work, name="counting", daemon=True).start()
 
     def _work(self) -> None:
-        this_run = None
         while not self._closing.wait(EVERY_S):
-            if not (self._records / FILE_NAME).exists():
-                continue
             # Whoever next asks for a count is told what is wrong.
-            with suppress(RipelineError, sqlite3.DatabaseError), closing(Book(self._records)) as book:
+            with suppress(RipelineError), open_book(self._records) as book:
                 if lot := open_lot(book):
                     count(book, lot.stretch)
-                this_run = this_run or Stretch.this_run(book)
-                count(book, this_run)
+                count(book, Stretch.this_run(book))
 
     def close(self) -> None:
         self._closing.set()

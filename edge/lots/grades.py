@@ -1,19 +1,20 @@
-"""Looking over recent grades, and correcting or undoing them. The model's own grade is never altered."""
+"""Finding a fruit's grade, and correcting or undoing it. The model's own grade is never altered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from heapq import nsmallest
 
 from edge.errors import RipelineError, suggest
-from edge.lots.book import Book, Moment, NotFoundError, OutOfTurnError
-from edge.lots.lot import log_change, lot_of, open_lot
-from edge.lots.tally import DOUBT, UNGRADED, Stretch
+from edge.lots.book import AMENDED_FRUIT, COUNTS_AS, Book, Moment, NotFoundError, OutOfTurnError
+from edge.lots.lot import LOT_OF_FRUIT, Lot, find_lot, log_change
+from edge.records.database import DOUBT
 
-RECENT = 2000
+LOOKED_BACK = 2000  # for the last press
+LOT_IS_CLOSED = "that fruit's lot has been closed; to change it, choose Check grades in the lot's report"
 
 _SELECT = f"""
-    SELECT fruit.id, run, shot, label, confidence, {DOUBT} AS doubt, advice, value, correction,
-           coalesce(undone, 0) AS undone
-    FROM fruit LEFT JOIN amendment ON amendment.fruit = fruit.id
+    SELECT fruit.id, run, fruit.shot, time, ({LOT_OF_FRUIT}) AS lot, label, confidence, {DOUBT} AS doubt, advice,
+           value, correction, coalesce(undone, 0) AS undone, {COUNTS_AS} AS counts_as
+    FROM {AMENDED_FRUIT}
 """
 
 
@@ -22,6 +23,8 @@ class Grade:
     id: int
     run: int
     shot: int | None  # shared by the fruit of one handheld press
+    time: float
+    lot: int | None
     label: str  # the model's best class
     confidence: float
     doubt: str | None  # unsure, unknown or missed
@@ -29,93 +32,92 @@ class Grade:
     value: float | None
     correction: str | None
     undone: bool
-
-    @property
-    def counts_as(self) -> str:
-        return self.correction or self.doubt or self.label
-
-    @property
-    def place(self) -> tuple[int, int]:
-        """Where it comes in a list to look over: unsure, unknown, missed, and then the rest."""
-        if self.doubt is None or self.correction or self.undone:
-            return len(UNGRADED), -self.id
-        return UNGRADED.index(self.doubt), -self.id
+    counts_as: str
 
 
-def recent_grades(
-    book: Book, most: int, within: Stretch | None = None, following: tuple[int, int] | None = None
-) -> list[Grade]:
-    """Those that await a person come first, and the newest first among equals.
-
-    `following` is the `place` of the last one seen, so the list carries on from there however it changes.
-    """
-    after, last = (within.after, within.end(book)) if within else (0, book.last_fruit())
-    grades = _grades(book, "WHERE fruit.id > ? AND fruit.id <= ?", max(after, last - RECENT), last)
-    later = (grade for grade in grades if following is None or grade.place > following)
-    return nsmallest(most, later, key=lambda grade: grade.place)
-
-
-def last_press(book: Book, after: int = 0) -> list[Grade]:
-    """The last fruit that still counts, with any others that were graded in the same picture."""
-    last = _grades(
-        book, "WHERE fruit.id > ? AND NOT coalesce(undone, 0) ORDER BY fruit.id DESC LIMIT 1", after
-    )
-    if not last or last[0].shot is None:
-        return last
-    together = "WHERE fruit.id > ? AND shot = ? AND run = ? AND NOT coalesce(undone, 0)"
-    return _grades(book, together, max(after, last[0].id - RECENT), last[0].shot, last[0].run)
+def grades_where(book: Book, clauses: str, *parameters: object) -> list[Grade]:
+    rows = book.sql(f"{_SELECT} WHERE {clauses}", parameters)
+    return [Grade(**{**row, "undone": bool(row["undone"])}) for row in rows]
 
 
 def find_grade(book: Book, fruit: int) -> Grade:
-    if found := _grades(book, "WHERE fruit.id = ?", fruit):
+    if found := grades_where(book, "fruit.id = ?", fruit):
         return found[0]
     raise NotFoundError("there is no such fruit")
 
 
-def correct(book: Book, fruit: int, label: str | None, now: Moment) -> Grade:
-    """Give a fruit its true class, or with None go back to the model's grade."""
+def grades_of_shot(book: Book, shot: int | None) -> list[Grade]:
+    if shot is None:
+        return []
+    return grades_where(book, "fruit.id BETWEEN ? AND ? AND shot = ?", shot, shot + LOOKED_BACK, shot)
+
+
+def last_press(book: Book, after: int = 0, phone: str | None = None) -> list[Grade]:
+    """The last fruit that still counts, with any others of its picture.
+
+    It never reaches back past the latest start or close of a lot. A `phone` is not given another's.
+    """
+    boundary = book.value("SELECT coalesce(last_fruit, after_fruit) FROM lot ORDER BY id DESC LIMIT 1")
+    last = grades_where(
+        book,
+        """fruit.id > ? AND NOT coalesce(undone, 0)
+           AND NOT EXISTS (SELECT 1 FROM ticket WHERE ticket.shot = fruit.shot AND phone != ?)
+           ORDER BY fruit.id DESC LIMIT 1""",
+        max(after, boundary or 0, book.last_fruit() - LOOKED_BACK),
+        phone,
+    )
+    if not last or last[0].shot is None:
+        return last
+    return [
+        grade for grade in grades_of_shot(book, last[0].shot) if not grade.undone and grade.lot == last[0].lot
+    ]
+
+
+def correct(book: Book, fruit: int, label: str | None, now: Moment, after_closing: bool = False) -> Grade:
+    """Give a fruit its true class, or with None go back to the model's grade. Either way it counts."""
     with book.writing():
-        grade = find_grade(book, fruit)
-        classes = list(dict.fromkeys([*book.model(grade.run).classes, *book.model().classes]))
-        if not classes:
+        classes = list(
+            dict.fromkeys([*book.model(find_grade(book, fruit).run).classes, *book.model().classes])
+        )
+        if label is not None and not classes:
             raise RipelineError("this model measures a value, and has no classes to choose from")
         if label is not None and label not in classes:
             raise RipelineError(f'the model has no class "{label[:40]}"; {suggest(label, classes)}')
-        grade = set_undone(book, fruit, False, now)
-        corrected = replace(grade, correction=label)
-        if corrected != grade:
-            _amend(book, corrected, now, "grade", grade.counts_as)
+        [grade] = set_undone(book, [fruit], False, now, after_closing)
+        corrected = _amend(book, grade, replace(grade, correction=label), now, after_closing)
+        if label is not None:
             book.keep_photo(fruit)
     return corrected
 
 
-def set_undone(book: Book, fruit: int, undone: bool, now: Moment) -> Grade:
-    """Leave a fruit out of every count, or put it back."""
+def set_undone(
+    book: Book, fruits: Sequence[int], undone: bool, now: Moment, after_closing: bool = False
+) -> list[Grade]:
+    """Leave fruit out of every count, or put them back."""
     with book.writing():
-        grade = find_grade(book, fruit)
-        changed = replace(grade, undone=undone)
-        if changed != grade:
-            _amend(book, changed, now, "undone" if undone else "restored", grade.counts_as)
-    return changed
+        grades = (find_grade(book, fruit) for fruit in fruits)
+        return [_amend(book, grade, replace(grade, undone=undone), now, after_closing) for grade in grades]
 
 
-def undo_last(book: Book, now: Moment) -> list[Grade]:
-    """While a lot is open, this never reaches back past its start."""
+def undo_last(book: Book, now: Moment, phone: str | None = None) -> list[Grade]:
     with book.writing():
-        lot = open_lot(book)
-        if not (grades := last_press(book, lot.stretch.after if lot else 0)):
+        if not (grades := last_press(book, phone=phone)):
             raise OutOfTurnError("there is no grade to undo")
-        return [set_undone(book, grade.id, True, now) for grade in grades]
+        return set_undone(book, [grade.id for grade in grades], True, now)
 
 
-def _amend(book: Book, grade: Grade, now: Moment, what: str, was: str) -> None:
-    if grade.correction is None and not grade.undone:
-        book.sql("DELETE FROM amendment WHERE fruit = ?", [grade.id])
+def _amend(book: Book, was: Grade, wanted: Grade, now: Moment, after_closing: bool) -> Grade:
+    """A closed lot changes only if the caller means to change it `after_closing`."""
+    if wanted == was:
+        return was
+    lot: Lot | None = None if was.lot is None else find_lot(book, was.lot)
+    if lot and lot.closed and not after_closing:
+        raise OutOfTurnError(LOT_IS_CLOSED)
+    if wanted.correction is None and not wanted.undone:
+        book.sql("DELETE FROM amendment WHERE fruit = ?", [was.id])
     else:
-        book.sql("REPLACE INTO amendment VALUES (?, ?, ?)", [grade.id, grade.correction, grade.undone])
-    log_change(book, now, lot_of(book, grade.id), what, was, grade.counts_as, grade.id)
-
-
-def _grades(book: Book, clauses: str, *parameters: object) -> list[Grade]:
-    rows = book.sql(f"{_SELECT} {clauses}", parameters)
-    return [Grade(**{**row, "undone": bool(row["undone"])}) for row in rows]
+        book.sql("REPLACE INTO amendment VALUES (?, ?, ?)", [was.id, wanted.correction, wanted.undone])
+    became = find_grade(book, was.id)
+    what = "grade" if wanted.undone == was.undone else "undone" if wanted.undone else "restored"
+    log_change(book, now, lot, what, was.counts_as, became.counts_as, was.id)
+    return became

@@ -1,10 +1,10 @@
 """How each block's fruit has graded from day to day, for deciding when to harvest."""
 
-from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from datetime import date
 
-from edge.lots.book import Book
-from edge.lots.tally import Stretch, count
+from edge.lots.book import Book, folded
+from edge.lots.tally import Stretch, Tally, count
 
 SEASON_S = 180 * 86_400
 
@@ -17,20 +17,24 @@ _SEASON = """
 """
 
 
-def ripeness_by_block(book: Book, days: int, only: str = "") -> dict[str, dict[date, Counter[str]]]:
-    """Fruit by class on the latest `days` on which each block was sampled. The latest block comes first."""
-    blocks: dict[str, dict[date, Counter[str]]] = defaultdict(dict)
-    spellings: dict[str, str] = {}
+@dataclass
+class Block:
+    name: str  # as it was last spelt
+    days: dict[date, Tally] = field(default_factory=dict)
+    lots: list[int] = field(default_factory=list)  # those that were summed
+
+
+def ripeness_by_block(book: Book, days: int, only: str = "") -> list[Block]:
+    """The latest `days` on which each block was sampled. The latest block comes first."""
+    blocks: dict[str, Block] = {}
     for lot in book.sql(_SEASON, [SEASON_S]).fetchall():
-        if only and _folded(lot["block"]) != _folded(only):
+        if only and folded(lot["block"]) != folded(only):
             continue
-        by_day = blocks[spellings.setdefault(_folded(lot["block"]), lot["block"])]
-        day = date.fromisoformat(lot["day"])
-        if (day in by_day or len(by_day) < days) and (classes := count(book, Stretch.of(lot)).by("class")):
-            by_day.setdefault(day, Counter()).update(classes)
-    return {name: dict(sorted(by_day.items())) for name, by_day in blocks.items() if by_day}
-
-
-def _folded(block: str) -> str:
-    """So that "North 3" and "north  3" are one block."""
-    return " ".join(block.casefold().split())
+        block, day = (
+            blocks.setdefault(folded(lot["block"]), Block(lot["block"])),
+            date.fromisoformat(lot["day"]),
+        )
+        if (day in block.days or len(block.days) < days) and (tally := count(book, Stretch.of(lot))).fruit:
+            block.days.setdefault(day, Tally()).counts.update(tally.counts)
+            block.lots.append(lot["id"])
+    return [block for block in blocks.values() if block.lots]

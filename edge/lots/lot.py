@@ -3,7 +3,7 @@
 import json
 import math
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Any
@@ -12,10 +12,14 @@ from edge.errors import RipelineError, suggest
 from edge.lots.book import Book, Moment, NotFoundError, OutOfTurnError
 from edge.lots.samples import keep_samples
 from edge.lots.tally import Stretch, Tally, count
-from edge.lots.verdict import Verdict, judge
+from edge.lots.verdict import Evidence, Verdict, judge
 
 LONGEST = {"name": 100, "supplier": 100, "block": 100, "note": 2000}
 DETAILS = (*LONGEST, "weight_t")
+LOT_OF_FRUIT = """
+    SELECT CASE WHEN last_fruit IS NULL OR fruit.id <= last_fruit THEN lot.id END FROM lot
+    WHERE after_fruit < fruit.id ORDER BY after_fruit DESC, lot.id DESC LIMIT 1
+"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Lot:
     rules: dict[str, Any]
     stretch: Stretch
     at_closing: dict[str, Any] | None
+    damaged: bool  # its corrections, or its closing, may have been lost
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Lot":
@@ -45,10 +50,17 @@ class Lot:
             rules=json.loads(row["rules"]),
             stretch=Stretch.of(row),
             at_closing=json.loads(row["at_closing"] or "null"),
+            damaged=bool(row["damaged"]),
         )
 
-    def verdict(self, tally: Tally) -> Verdict:
-        return judge(self.rules, tally.by("class"), tally.fruit, self.weight_t)
+    def verdict(self, book: Book, tally: Tally) -> Verdict:
+        classes, lost = tally.by("class"), self.damaged or bool(tally.lost)
+        graded_by = [book.model(int(run)).classes for run in tally.by("run")]
+        # A correction may use a later model's class, which could be a new name for a limited one.
+        for name in classes.keys() - {name for known in graded_by for name in known}:
+            latest = (book.model(run).classes for (run,) in book.sql("SELECT id FROM run ORDER BY id DESC"))
+            graded_by.append(next((known for known in latest if name in known), [name]))
+        return judge(self.rules, Evidence(classes, tally.fruit, graded_by, self.weight_t, lost))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -72,14 +84,15 @@ def start_lot(
         if open_lot(book):
             raise OutOfTurnError("a lot is already open; close it first")
         row |= {
+            "id": book.highest("lot") + 1,
             "started": now.seconds,
             "clock_set": now.clock_set,
             "utc_offset_min": utc_offset_min,
             "rules": json.dumps(rules),
             "after_fruit": book.last_fruit(),
         }
-        cursor = book.sql(f"INSERT INTO lot ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
-    return find_lot(book, cursor.lastrowid)
+        book.sql(f"INSERT INTO lot ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    return find_lot(book, row["id"])
 
 
 def close_lot(book: Book, now: Moment, number: int | None = None) -> Lot:
@@ -91,7 +104,7 @@ def close_lot(book: Book, now: Moment, number: int | None = None) -> Lot:
             "UPDATE lot SET last_fruit = ?, closed = ? WHERE id = ?", [book.last_fruit(), now.seconds, lot.id]
         )
         lot = find_lot(book, lot.id)
-        verdict = lot.verdict(count(book, lot.stretch))
+        verdict = lot.verdict(book, count(book, lot.stretch))
         at_closing = {"result": verdict.result, "deduction_percent": verdict.deduction_percent}
         book.sql("UPDATE lot SET at_closing = ? WHERE id = ?", [json.dumps(at_closing), lot.id])
         keep_samples(book, lot.id, lot.stretch)
@@ -112,8 +125,17 @@ def log_change(
     book: Book, now: Moment, lot: Lot | None, what: str, was: object, became: object, fruit: int | None = None
 ) -> None:
     book.sql(
-        "INSERT INTO change VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-        [now.seconds, lot and lot.id, bool(lot and lot.closed), fruit, what, was, became],
+        "INSERT INTO change VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            book.highest("change") + 1,
+            now.seconds,
+            lot and lot.id,
+            bool(lot and lot.closed),
+            fruit,
+            what,
+            was,
+            became,
+        ],
     )
 
 
@@ -130,21 +152,18 @@ def open_lot(book: Book) -> Lot | None:
     return Lot.from_row(row) if row and row["closed"] is None else None
 
 
-def lot_of(book: Book, fruit: int) -> Lot | None:
-    query = "SELECT * FROM lot WHERE after_fruit < ? ORDER BY after_fruit DESC, id DESC LIMIT 1"
-    row = book.sql(query, [fruit]).fetchone()
-    return Lot.from_row(row) if row and (row["last_fruit"] is None or fruit <= row["last_fruit"]) else None
-
-
-def list_lots(book: Book, most: int, before: int | None = None, containing: str = "") -> list[Lot]:
+def list_lots(
+    book: Book, most: int, before: int | None = None, containing: str = "", among: Sequence[int] | None = None
+) -> list[Lot]:
     """Newest first. `containing` is looked for in the name, supplier and block."""
     query = """
         SELECT * FROM lot WHERE (:before IS NULL OR id < :before)
-        AND instr(lower(name || char(10) || supplier || char(10) || block), lower(:containing))
+        AND (:among = 'null' OR id IN (SELECT value FROM json_each(:among)))
+        AND instr(folded(name) || char(10) || folded(supplier) || char(10) || folded(block), folded(:containing))
         ORDER BY id DESC LIMIT :most
     """
-    rows = book.sql(query, {"before": before, "containing": containing, "most": most})
-    return [Lot.from_row(row) for row in rows]
+    wanted = {"before": before, "among": json.dumps(among), "containing": containing, "most": most}
+    return [Lot.from_row(row) for row in book.sql(query, wanted)]
 
 
 def _checked(details: Mapping[str, Any]) -> dict[str, Any]:
@@ -170,7 +189,9 @@ def _weight(value: object) -> float | None:
     if value is None or not str(value).strip():
         return None
     try:
-        tonnes = float(str(value).replace(",", "."))  # many phones' keypads offer only a comma
+        tonnes = float(
+            str(value).replace(",", ".").replace("\N{ARABIC DECIMAL SEPARATOR}", ".")
+        )  # many phones' keypads offer no point
     except ValueError:
         tonnes = math.nan
     if not 0 < tonnes < 1000:

@@ -6,13 +6,15 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, TextIO
 
+from edge.fruit import class_grade
 from edge.lots.book import Book, Model
 from edge.lots.lot import Lot
-from edge.lots.tally import UNGRADED, Tally, count
+from edge.lots.tally import SHUT_OUT, Tally, count
 from edge.lots.verdict import Share, Verdict
 from edge.spreadsheet import write_rows
 
 MOST_SIZE_BANDS = 8
+_ONLY_IF_ANY = ("held", "interrupted", "unchecked", "records_lost")
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,10 @@ class Report:
     lot: Lot
     fruit: int
     classes: dict[str, Share]
-    ungraded: dict[str, Share]  # unsure, unknown and missed
+    ungraded: dict[str, Share]  # unsure, unknown, missed, and any that are lost
     late: int  # graded, but too late for their gate
+    held: int  # graded, but the stop or a fault kept their gate shut
+    interrupted: int  # on their way to a gate when the station died
     corrected: int
     undone: int
     mean_value: float | None
@@ -56,8 +60,19 @@ class Report:
     models: list[HeldOut]
     changes: list[Change]  # after closing
 
+    @property
+    def grades(self) -> dict[str, Share]:
+        return {class_grade(name): share for name, share in self.classes.items()} | self.ungraded
+
+    @property
+    def differs_from_closing(self) -> bool:
+        now = {"result": self.verdict.result, "deduction_percent": self.verdict.deduction_percent}
+        return bool(self.changes) or self.lot.at_closing not in (None, now)
+
     def as_json(self) -> dict[str, Any]:
-        fields = asdict(self)
+        fields = asdict(
+            self, dict_factory=lambda pairs: {k: v for k, v in pairs if v or k not in _ONLY_IF_ANY}
+        )
         del fields["lot"]
         fields["at_closing"] = self.lot.at_closing
         fields["changes"] = [{**asdict(change), "time": change.time.isoformat()} for change in self.changes]
@@ -76,25 +91,24 @@ class Report:
 def lot_report(book: Book, lot: Lot) -> Report:
     tally = count(book, lot.stretch)
     models = _models(book, tally)
-    classes, doubts, by_mm = tally.by("class"), tally.by("doubt"), tally.by("mm")
-    names = dict.fromkeys([*(name for each in models for name in each.model.classes), *classes])
-    sizes = {int(mm): fruit for mm, fruit in by_mm.items()}
-    measures = classes and all(each.model.target for each in models)
+    classes = tally.classes([name for each in models for name in each.model.classes])
+    sizes = {int(mm): fruit for mm, fruit in tally.by("mm").items()}
+    measures = any(classes.values()) and all(each.model.target for each in models)
     changes = book.sql(
         "SELECT time, fruit, what, was, became FROM change WHERE lot = ? AND after_closing = 1", [lot.id]
     )
     return Report(
         lot=lot,
         fruit=tally.fruit,
-        classes={name: Share.of(classes.get(name, 0), tally.fruit) for name in names},
-        ungraded={name: Share.of(doubts.get(name, 0), tally.fruit) for name in UNGRADED},
-        late=tally.counts["late"],
+        classes={name: Share.of(fruit, tally.fruit) for name, fruit in classes.items()},
+        ungraded={name: Share.of(fruit, tally.fruit) for name, fruit in tally.ungraded().items()},
+        **tally.shut_out(),
         corrected=tally.counts["corrected"],
         undone=tally.counts["undone"],
         mean_value=tally.counts["value"] / sum(classes.values()) if measures else None,
         mean_mm=sum(mm * fruit for mm, fruit in sizes.items()) / sum(sizes.values()) if sizes else None,
         sizes=_bands(sizes),
-        verdict=lot.verdict(tally),
+        verdict=lot.verdict(book, tally),
         models=models,
         changes=[Change(datetime.fromtimestamp(int(at), lot.started.tzinfo), *rest) for at, *rest in changes],
     )
@@ -134,38 +148,43 @@ def write_csv(report: Report, file: TextIO) -> None:
     """One table, so that a spreadsheet can filter it by its first column."""
     header = ("section", "name", "value", "count", "percent", "low_percent", "high_percent")
     rows = ([*row, *[None] * (len(header) - len(row))] for row in _rows(report))
-    write_rows(file, [header, *([round(x, 2) if isinstance(x, float) else x for x in row] for row in rows)])
+    write_rows(file, [header, *rows])
 
 
 def _rows(report: Report) -> Iterator[Sequence[object]]:
     def figures(share: Share) -> tuple[object, ...]:
-        return share.count, share.percent, share.low, share.high
+        return share.count, *(round(percent, 2) for percent in (share.percent, share.low, share.high))
 
     verdict = report.verdict
     for name, value in report.lot.as_json().items():
         yield "lot", name, value
     for name in ("result", "deduction_percent", "least_sample"):
         yield "verdict", name, getattr(verdict, name)
+    for name in verdict.unchecked:
+        yield "verdict", "unchecked", name
+    if verdict.records_lost:
+        yield "verdict", "records_lost", True
     for check in verdict.checks:
         yield "limit", " + ".join(check.classes), check.result, *figures(check.share)
     for section, shares in (("class", report.classes), ("ungraded", report.ungraded)):
         for name, share in shares.items():
             yield section, name, None, *figures(share)
-    for name in ("fruit", "late", "corrected", "undone"):
+    for name in ("fruit", *SHUT_OUT, "corrected", "undone"):
         yield "total", name, None, getattr(report, name)
     for measure, mean in (
         ("diameter_mm", report.mean_mm),
         (report.models[0].model.target, report.mean_value),
     ):
         if mean is not None:
-            yield "mean", measure, mean
+            yield "mean", measure, float(f"{mean:.4g}")
     for band in report.sizes:
-        yield "size", f"{band.from_mm} to {band.to_mm} mm", None, band.count
+        up_to = f" to {band.to_mm}" if band.to_mm > band.from_mm else ""
+        yield "size", f"{band.from_mm}{up_to} mm", None, band.count
     for each in report.models:
         yield "model", each.model.name, f"id {each.model.id}", each.fruit
         for name, (error, photos) in each.errors.items():
-            yield "held-out error", name, None, photos, error
-    if report.changes:
+            yield "held-out error", name, None, photos, round(error, 2)
+    if report.differs_from_closing:
         for name, value in (report.lot.at_closing or {}).items():
             yield "at closing", name, value
     for change in report.changes:

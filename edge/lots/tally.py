@@ -1,29 +1,26 @@
-"""Counting a stretch of the records. Each fruit is counted once, and the count is kept."""
+"""The one counter, behind every screen and report. Each fruit is counted once, and the count is kept."""
 
 import json
 import sqlite3
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from edge.fruit import LOST, UNGRADED, class_grade
 from edge.lots.book import Book
+from edge.records.database import DOUBT, OUTCOME
 
-UNGRADED = ("unsure", "unknown", "missed")
-# What a fruit counts as when it has no class: missed if there was no time to look at it.
-DOUBT = "CASE WHEN views = 0 THEN 'missed' WHEN status != 'ok' THEN status END"
-_LATE = "outcome IN ('missed', 'interrupted') AND views > 0"
-
+SHUT_OUT = ("late", "held", "interrupted")  # graded, but not known to have gone through their gate
 KEEP_EVERY = 2000  # fewer new fruit than this are quicker to count again than to write down
 BATCH = 20_000  # small enough to be grouped in memory
+_KEPT_AS = "2 {}"  # each release keeps counts of its own, since their keys differ
 
-_COUNT = f"""
-    SELECT label, {DOUBT}, run, {_LATE}, CAST(round(diameter_mm) AS INTEGER),
-           count(*), total(value)
-    FROM fruit WHERE id > ? AND id <= ? GROUP BY 1, 2, 3, 4, 5
-"""
+_ALIKE = f"label, {DOUBT}, run, {OUTCOME}, CAST(round(diameter_mm) AS INTEGER)"
+_SUMS = "count(*), total(value), sum(touching), sum(NOT clock_set)"
+_COUNT = f"SELECT {_ALIKE}, {_SUMS} FROM fruit WHERE id > ? AND id <= ? GROUP BY 1, 2, 3, 4, 5"
 _AMENDED = f"""
-    SELECT correction, undone, label, {DOUBT}, run, {_LATE},
-           CAST(round(diameter_mm) AS INTEGER), count(*), total(value)
-    FROM amendment CROSS JOIN fruit ON fruit.id = amendment.fruit
+    SELECT correction, undone, {_ALIKE}, {_SUMS} FROM amendment CROSS JOIN fruit ON fruit.id = amendment.fruit
     WHERE amendment.fruit > ? AND amendment.fruit <= ? GROUP BY 1, 2, 3, 4, 5, 6, 7
 """
 
@@ -42,70 +39,104 @@ class Stretch:
 
     @classmethod
     def this_run(cls, book: Book) -> "Stretch":
-        run = book.value("SELECT max(id) FROM run")
-        after = book.value("SELECT id FROM fruit WHERE run < ? ORDER BY id DESC LIMIT 1", run)
-        return cls(f"run {run}", after or 0)
+        run = book.sql("SELECT id, after_fruit FROM run ORDER BY id DESC LIMIT 1").fetchone()
+        return cls(f"run {run['id']}", run["after_fruit"] or 0) if run else EVERYTHING
 
     def end(self, book: Book) -> int:
         return book.last_fruit() if self.last is None else self.last
+
+
+EVERYTHING = Stretch("all", 0)
+
+
+class _Group(NamedTuple):
+    """Fruit that are alike in all that is counted, and their sums."""
+
+    label: str
+    doubt: str | None
+    run: int
+    outcome: str
+    mm: int | None
+    fruit: int
+    value: float
+    touching: int
+    undated: int
 
 
 class Tally:
     def __init__(self, counts: dict[str, float] | None = None) -> None:
         self.counts: Counter[str] = Counter(counts)  # by "kind:name", which is also how it is stored
 
-    def add(
-        self, label: str, doubt: str | None, run: int, late: int, mm: int | None, fruit: int, value: float
-    ) -> None:
-        for key in (f"doubt:{doubt}" if doubt else f"class:{label}", f"run:{run}", "fruit"):
-            self.counts[key] += fruit
-        self.counts["late"] += fruit * late
-        if mm is not None:
-            self.counts[f"mm:{mm}"] += fruit
-        if not doubt:
-            self.counts["value"] += value  # type: ignore[assignment]
+    def add(self, group: _Group, times: int = 1) -> None:
+        kind = f"doubt:{group.doubt}" if group.doubt else f"class:{group.label}"
+        outcome = f"{group.outcome}:{group.doubt or class_grade(group.label)}"
+        size = [] if group.mm is None else [f"mm:{group.mm}"]
+        for key in ("fruit", kind, outcome, f"run:{group.run}", *size):
+            self.counts[key] += times * group.fruit
+        self.counts["touching"] += times * group.touching
+        self.counts["undated"] += times * group.undated
+        if not group.doubt:
+            self.counts["value"] += times * group.value  # type: ignore[assignment]
 
     def by(self, kind: str) -> dict[str, int]:
-        """Fruit by class, doubt, run or mm."""
+        """Fruit by class, doubt, run or mm; or those of one outcome, by grade."""
         prefix = f"{kind}:"
         return {key.removeprefix(prefix): n for key, n in self.counts.items() if n and key.startswith(prefix)}
+
+    def classes(self, first: Sequence[str] = ()) -> dict[str, int]:
+        """Those named come `first`, even with no fruit."""
+        return dict.fromkeys(first, 0) | dict(sorted(self.by("class").items()))
+
+    def ungraded(self) -> dict[str, int]:
+        """Lost fruit are only named if there are any."""
+        return dict.fromkeys(UNGRADED, 0) | self.by("doubt")
+
+    def grades(self, first: Sequence[str] = ()) -> dict[str, int]:
+        """Every fruit, by what it counts as."""
+        return {class_grade(name): fruit for name, fruit in self.classes(first).items()} | self.ungraded()
+
+    def shut_out(self) -> dict[str, int]:
+        return {outcome: sum(self.by(outcome).values()) for outcome in SHUT_OUT}
 
     @property
     def fruit(self) -> int:
         return self.counts["fruit"]
 
+    @property
+    def lost(self) -> int:
+        return self.counts[f"doubt:{LOST}"]
+
 
 def count(book: Book, stretch: Stretch) -> Tally:
     """The grades as they now stand, with corrections made and undone fruit left out."""
     last = stretch.end(book)
-    tally = _as_graded(book, stretch, last)
-    for correction, undone, label, doubt, run, late, mm, fruit, value in book.sql(
-        _AMENDED, [stretch.after, last]
-    ):
-        tally.add(label, doubt, run, late, mm, -fruit, -value)
-        tally.counts["undone" if undone else "corrected"] += fruit
+    tally = _as_graded(book, stretch, min(last, book.value("SELECT max(id) FROM fruit") or 0))
+    if lost := last - stretch.after - tally.fruit:  # every number was given to a fruit
+        tally.counts.update({"fruit": lost, f"doubt:{LOST}": lost})
+    for correction, undone, *columns in book.sql(_AMENDED, [stretch.after, last]):
+        tally.add(group := _Group(*columns), -1)
+        tally.counts["undone" if undone else "corrected"] += group.fruit
         if not undone:
-            tally.add(correction, None, run, late, mm, fruit, value)
+            tally.add(group._replace(label=correction, doubt=None))
     return tally
 
 
 def _as_graded(book: Book, stretch: Stretch, last: int) -> Tally:
-    kept = book.sql("SELECT last_fruit, counts FROM tally WHERE stretch = ?", [stretch.name]).fetchone()
-    if kept and kept["last_fruit"] <= last:
-        reached, tally = kept["last_fruit"], Tally(json.loads(kept["counts"]))
-    else:
-        reached, tally = stretch.after, Tally()
+    name = _KEPT_AS.format(stretch.name)
+    query = (
+        "SELECT last_fruit, counts FROM tally WHERE stretch = ? AND last_fruit <= ? AND json_valid(counts)"
+    )
+    kept = book.sql(query, [name, last]).fetchone()
+    reached, tally = (kept[0], Tally(json.loads(kept[1]))) if kept else (stretch.after, Tally())
     if last - reached >= (KEEP_EVERY if stretch.last is None else 1):
-        # A fruit on its way to a gate may yet be missed, so only those ahead of it are final.
+        # A fruit on its way to a gate may yet be late, so only those ahead of it are final.
         query = "SELECT min(id) - 1 FROM fruit WHERE id > ? AND id <= ? AND outcome = 'due'"
         final = book.value(query, reached, last)
         final = last if final is None else final
         if final > reached:
             _add_fruit(book, tally, reached, final)
             with book.writing():
-                book.sql(
-                    "REPLACE INTO tally VALUES (?, ?, ?)", [stretch.name, final, json.dumps(tally.counts)]
-                )
+                book.sql("REPLACE INTO tally VALUES (?, ?, ?)", [name, final, json.dumps(tally.counts)])
             reached = final
     _add_fruit(book, tally, reached, last)
     return tally
@@ -114,4 +145,4 @@ def _as_graded(book: Book, stretch: Stretch, last: int) -> Tally:
 def _add_fruit(book: Book, tally: Tally, after: int, last: int) -> None:
     for start in range(after, last, BATCH):
         for row in book.sql(_COUNT, [start, min(start + BATCH, last)]):
-            tally.add(*row)
+            tally.add(_Group(*row))

@@ -1,6 +1,6 @@
 """Whether to accept a lot, and what to take off its price."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
@@ -49,22 +49,35 @@ class Verdict:
     least_sample: int
     sample_too_small: bool
     checks: list[Check]
+    unchecked: list[str]  # classes that a limit names, and a model that graded the lot does not know
+    records_lost: bool
 
 
-def judge(
-    rules: Mapping[str, Any], classes: Mapping[str, int], fruit: int, weight_t: float | None
-) -> Verdict:
-    """`rules` is the `[lots]` table. `fruit` also counts those that have no class."""
-    graded = sum(classes.values())
-    least = _least_sample(rules["samples"], weight_t)
-    too_small = graded < max(least, 1)
-    checks = [_check(limit, classes, graded, fruit) for limit in rules["limits"] if _is_filled_in(limit)]
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of a load."""
+
+    classes: Mapping[str, int]
+    fruit: int  # with those that have no class
+    graded_by: Sequence[Collection[str]]  # the classes of each model
+    weight_t: float | None = None
+    records_lost: bool = False
+
+
+def judge(rules: Mapping[str, Any], lot: Evidence) -> Verdict:
+    """`rules` is the `[lots]` table."""
+    least = _least_sample(rules["samples"], lot.weight_t)
+    too_small = sum(lot.classes.values()) < max(least, 1)
+    limits = list(filter(_is_filled_in, rules["limits"]))
+    named = dict.fromkeys(name for limit in limits for name in limit["classes"])
+    unchecked = [name for name in named if any(name not in known for known in lot.graded_by)]
+    checks = [_check(limit, lot, can_tell=set(limit["classes"]).isdisjoint(unchecked)) for limit in limits]
     results = {check.result for check in checks}
 
     result: Result | None
     if not checks:
         result = "check by hand" if least and too_small else None
-    elif too_small:
+    elif too_small or lot.records_lost:
         result = "check by hand"
     else:
         result = (
@@ -72,7 +85,7 @@ def judge(
         )
     deducts = result == "accept" and any(limit["deduct"] for limit in rules["limits"])
     deduction = round(min(100.0, sum(check.deduction_percent for check in checks)), 2) if deducts else None
-    return Verdict(result, deduction, least, too_small, checks)
+    return Verdict(result, deduction, least, too_small, checks, unchecked, lot.records_lost)
 
 
 def _is_filled_in(limit: Mapping[str, Any]) -> bool:
@@ -84,14 +97,18 @@ def _least_sample(samples: list[dict[str, Any]], weight_t: float | None) -> int:
     return max((s["fruit"] for s in samples if weight_t is None or weight_t >= s["from_t"]), default=0)
 
 
-def _check(limit: Mapping[str, Any], classes: Mapping[str, int], graded: int, fruit: int) -> Check:
-    count = sum(classes.get(name, 0) for name in set(limit["classes"]))
-    share = Share.of(count, fruit, doubtful=fruit - graded)
+def _check(limit: Mapping[str, Any], lot: Evidence, can_tell: bool) -> Check:
+    count = sum(lot.classes.get(name, 0) for name in set(limit["classes"]))
+    share = Share.of(
+        count, lot.fruit, doubtful=lot.fruit - (sum(lot.classes.values()) if can_tell else count)
+    )
     most, least = limit["at_most_percent"], limit["at_least_percent"]
     top, bottom = 100 if most is None else most, least or 0
 
     result: Result | None
-    if most is None and least is None:
+    if not can_tell:
+        result = "check by hand"
+    elif most is None and least is None:
         result = None
     elif share.low > top or share.high < bottom:
         result = "reject"

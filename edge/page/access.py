@@ -14,6 +14,7 @@ from werkzeug.exceptions import Forbidden, TooManyRequests, Unauthorized
 from edge.page.pin import as_typed, station_pin, write_secret
 
 KEY_FILE = "page.key"
+SIGNED_OUT_FILE = ".signed-out"
 SIGNED_IN_S = 30 * 86_400
 GUESS_WINDOW_S = 60
 GUESSES_EACH = 5
@@ -34,11 +35,13 @@ class Access:
         self._key = key_file.read_bytes()
         # Cookies ignore the port, and one machine may run two stations.
         self._cookie = f"ripeline-{self._signature('name')[:8]}"
+        signed_out = records / SIGNED_OUT_FILE
+        self._signed_out = set(signed_out.read_text(errors="replace").split() if signed_out.exists() else ())
         self._wrong: deque[tuple[float, str | None]] = deque()
         self._one_guess = threading.Lock()
 
     def signed_in(self) -> bool:
-        return _same(request.cookies.get(self._cookie, ""), self._ticket())
+        return self._visit() is not None
 
     def require(self) -> None:
         """A browser shows its cookie, and a program sends `Authorization: Bearer PIN`."""
@@ -60,14 +63,27 @@ class Access:
                 raise Unauthorized(WRONG_PIN)
 
     def sign_in(self, response: Response) -> None:
-        response.set_cookie(self._cookie, self._ticket(), SIGNED_IN_S, httponly=True, samesite="Lax")
+        response.set_cookie(
+            self._cookie, self._pass(secrets.token_hex(8)), SIGNED_IN_S, httponly=True, samesite="Lax"
+        )
 
     def sign_out(self, response: Response) -> None:
+        """Any copy of its cookie stops working too."""
+        if visit := self._visit():
+            self._signed_out.add(visit)
+            with (self._records / SIGNED_OUT_FILE).open("a") as file:
+                file.write(f"{visit}\n")
         response.delete_cookie(self._cookie)
 
-    def _ticket(self) -> str:
+    def _visit(self) -> str | None:
+        """Names the sign-in that this request's cookie comes from, if that still holds."""
+        cookie = request.cookies.get(self._cookie, "")
+        visit = cookie.partition(".")[0]
+        return visit if _same(cookie, self._pass(visit)) and visit not in self._signed_out else None
+
+    def _pass(self, visit: str) -> str:
         """It holds no date, since a board's may be years out. A new PIN voids it."""
-        return self._signature(station_pin(self._records))
+        return f"{visit}.{self._signature(f'{station_pin(self._records)} {visit}')}"
 
     def _signature(self, text: str) -> str:
         return hmac.new(self._key, text.encode(), "sha256").hexdigest()

@@ -1,13 +1,14 @@
 """The web application: its guards, its errors and its routes."""
 
 import sqlite3
+from pathlib import Path
 
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from edge.errors import FileError, RipelineError
-from edge.lots.book import NotFoundError, OutOfTurnError
-from edge.page import api, screens
+from edge.lots.book import NotFoundError, OutOfTurnError, explained
+from edge.page import live_api, lots_api, screens
 from edge.page.access import NEEDS_PIN, Access, refuse_cross_site
 from edge.page.context import Context, page
 from edge.page.link import Setup, StationLink
@@ -25,7 +26,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_STATUSES = {NotFoundError: 404, OutOfTurnError: 409, FileError: 503}
+_STATUSES = {NotFoundError: 404, OutOfTurnError: 409}
 
 
 def create_app(setup: Setup, station: StationLink) -> Flask:
@@ -37,7 +38,8 @@ def create_app(setup: Setup, station: StationLink) -> Flask:
     )
     equip(app.jinja_env, context.wording, setup)
     app.register_blueprint(screens.routes)
-    app.register_blueprint(api.routes, url_prefix="/api")
+    for api in (live_api, lots_api):
+        app.register_blueprint(api.routes, url_prefix="/api")
     app.before_request(_guard)
     app.after_request(_add_headers)
     for kind in (HTTPException, RipelineError, sqlite3.DatabaseError, OverflowError):
@@ -59,15 +61,20 @@ def _add_headers(response: Response) -> Response:
 
 def _explain(error: Exception) -> Response:
     headers = []
+    if isinstance(error, sqlite3.DatabaseError):
+        error = explained(page.setup.records, error)
     if isinstance(error, HTTPException):
         status, english = error.code or 500, error.description or error.name
         headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    elif isinstance(error, FileError):  # its folder would mean nothing to an operator
+        status, english = (
+            503,
+            f"{Path(error.path).name}: {error.cause}" if Path(error.path).is_file() else error.cause,
+        )
     elif isinstance(error, RipelineError):
         status, english = _STATUSES.get(type(error), 400), str(error)
-    elif isinstance(error, OverflowError):  # SQLite's integers have 64 bits
+    else:  # SQLite's integers have 64 bits
         status, english = 400, "that number is too large"
-    else:
-        status, english = 503, f"the records cannot be read or written ({error})"
     if status == 401:
         headers.append(("WWW-Authenticate", "Bearer"))
 

@@ -8,7 +8,6 @@ from flask import current_app
 from werkzeug.local import LocalProxy
 
 from edge.lots.book import Book
-from edge.lots.tally import Stretch
 from edge.page.access import Access
 from edge.page.link import Setup, StationLink
 from edge.page.wording import Wording
@@ -21,19 +20,14 @@ class Context:
     access: Access
     wording: Wording
     _threads: threading.local = field(default_factory=threading.local)
-    _this_run: Stretch | None = None
 
     @property
     def book(self) -> Book:
         """Opened on first use, so that a damaged file is reported on the page."""
         if not hasattr(self._threads, "book"):
             self._threads.book = Book(self.setup.records)
+        self._threads.book.check_in_place()
         return self._threads.book
-
-    @property
-    def this_run(self) -> Stretch:
-        self._this_run = self._this_run or Stretch.this_run(self.book)
-        return self._this_run
 
 
 page = cast(Context, LocalProxy(lambda: current_app.extensions["ripeline"]))

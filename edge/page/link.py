@@ -13,6 +13,7 @@ from edge.lots.book import Moment
 MAX_UPLOAD_BYTES = 25_000_000
 WATCHING_S = 3  # pictures are made for this long after someone last asked for one
 SILENT_S = 5
+NO_SHOT = 0  # a press that found no fruit
 ANSWER_S = 30
 NOT_ANSWERING = "the station is not answering; wait a moment, or switch it off and on"
 
@@ -34,6 +35,14 @@ class Picture:
     jpeg: bytes
     boxes: list[dict[str, Any]]  # each a "box", in fractions of the picture, with its "label" and "doubt"
     seen: float  # tells one picture from another
+    shot: int | None = None  # the press that took it, by its first fruit. None: it is the camera's live view.
+
+
+@dataclass(frozen=True)
+class GradeOrder:
+    upload: Path | None  # None: use the station's camera
+    key: str
+    phone: str | None
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,9 @@ UPLOAD_PX = 1600  # as live.js shrinks them
 MAX_DECODED_PIXELS = 13_000_000  # a JPEG shrinks as it decodes, so this admits far larger ones
 
 
-def picture_of(rgb: np.ndarray, fruits: Sequence[tuple[Box, Fruit | None]], seen: float) -> Picture:
+def picture_of(
+    rgb: np.ndarray, fruits: Sequence[tuple[Box, Fruit | None]], seen: float, shot: int | None = None
+) -> Picture:
     bgr = cv2.cvtColor(thumbnail(rgb, LONGEST_PX), cv2.COLOR_RGB2BGR)
     whole = (rgb.shape[1], rgb.shape[0]) * 2
     boxes = [
@@ -25,11 +27,14 @@ def picture_of(rgb: np.ndarray, fruits: Sequence[tuple[Box, Fruit | None]], seen
             "box": [round(float(edge / size), 4) for edge, size in zip(box, whole, strict=True)],
             "label": fruit and fruit.label,
             "doubt": fruit.status if fruit and fruit.status != "ok" else None,
+            "counts_as": fruit and fruit.grade,
             "value": fruit and fruit.value,
         }
         for box, fruit in fruits
     ]
-    return Picture(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes(), boxes, seen)
+    return Picture(
+        cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes(), boxes, seen, shot
+    )
 
 
 def read_upload(path: Path) -> np.ndarray:

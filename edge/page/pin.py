@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import unicodedata
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -41,8 +42,8 @@ def station_pin(records: Path) -> str:
 
 
 def as_typed(text: str) -> str:
-    """A PIN without the spaces that make it easier to read."""
-    return "".join(text.split())
+    """A PIN in whatever digits a keypad has, without the spaces that make it easier to read."""
+    return "".join(str(unicodedata.decimal(letter, letter)) for letter in "".join(text.split()))
 
 
 def spaced(pin: str) -> str:

@@ -4,12 +4,12 @@ import base64
 import colorsys
 import io
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from flask import Response, send_file
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from edge.fruit import class_grade
 from edge.lots.book import Book, Model
 from edge.lots.lot import Lot
 from edge.lots.report import lot_report
@@ -20,7 +20,7 @@ from edge.page.wording import Wording
 _HERE = Path(__file__).parent
 # Pale enough to carry black text in sunlight. Varieties get no green or red, which would read as ripeness.
 _VARIETIES = ("#6db3f2", "#f2b544", "#d49be0", "#5fd0c5", "#c9a27e", "#f59fb5", "#a9a6f5", "#e3dc62")
-_DOUBTS = {"unsure": "#ffffff", "unknown": "#c9c9c9", "missed": "#8f8f8f"}
+_DOUBTS = {"unsure": "#ffffff", "unknown": "#c9c9c9", "missed": "#8f8f8f", "lost": "#444444"}
 _OTHER = "#dcdcdc"  # a class of some earlier model
 
 
@@ -28,24 +28,34 @@ class Palette:
     """A colour for each grade. Ordered classes run from green through yellow to red."""
 
     def __init__(self, model: Model) -> None:
-        self.classes = model.classes
-        steps = max(1, len(model.classes) - 1)
+        self.classes, count = model.classes, len(model.classes)
         self.colours = _DOUBTS | {
-            name: _ripening(index / steps) if model.ordered else _VARIETIES[index % len(_VARIETIES)]
+            class_grade(name): _ripening(index / max(1, count - 1))
+            if model.ordered
+            else _variety(index, count)
             for index, name in enumerate(model.classes)
         }
 
     def __call__(self, grade: str) -> str:
         return self.colours.get(grade, _OTHER)
 
-    def in_order(self, counts: Mapping[str, int]) -> list[tuple[str, int]]:
-        return [(name, counts[name]) for name in dict.fromkeys([*self.classes, *counts]) if counts.get(name)]
-
 
 def _ripening(stage: float) -> str:
-    hue = (100 - 92 * stage) / 360
-    lightness, saturation = 0.56 + 0.06 * stage, min(0.92, 0.5 + 0.8 * stage)
-    return "#" + bytes(round(255 * x) for x in colorsys.hls_to_rgb(hue, lightness, saturation)).hex()
+    return _colour(100 - 92 * stage, 0.56 + 0.06 * stage, min(0.92, 0.5 + 0.8 * stage))
+
+
+def _variety(index: int, count: int) -> str:
+    """Too many for the chosen colours go round the wheel, pale and deep in turn."""
+    if count <= len(_VARIETIES):
+        return _VARIETIES[index]
+    return _colour(360 * index / count, (0.58, 0.8)[index % 2], 0.75)
+
+
+def _colour(hue_degrees: float, lightness: float, saturation: float) -> str:
+    return (
+        "#"
+        + bytes(round(255 * x) for x in colorsys.hls_to_rgb(hue_degrees / 360, lightness, saturation)).hex()
+    )
 
 
 def data_url(jpeg: bytes) -> str:
@@ -59,9 +69,10 @@ def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
     templates.globals.update(t=wording, setup=setup)
     templates.filters.update(
         name=wording.name,
+        class_grade=class_grade,
         data_url=data_url,
         percent=lambda share: f"{share:.1f}%",
-        figure=lambda number: f"{number:g}",
+        figure=lambda number: f"{number:.10g}",
         day=lambda moment: moment.strftime(wording("page.date_format")),
         minute=lambda moment: moment.strftime(f"{wording('page.date_format')} %H:%M"),
     )

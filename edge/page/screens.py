@@ -1,11 +1,17 @@
 """The screens that a person sees."""
 
+import re
+from datetime import datetime
+
 from flask import Blueprint, Response, make_response, redirect, render_template, request
 
-from edge.lots.grades import recent_grades
+from edge.errors import RipelineError
+from edge.lots.grades import find_grade
 from edge.lots.harvest import ripeness_by_block
 from edge.lots.lot import find_lot, list_lots, open_lot
-from edge.lots.tally import count
+from edge.lots.notices import notices
+from edge.lots.review import Bookmark, to_review
+from edge.lots.tally import EVERYTHING, count
 from edge.page.context import page
 from edge.page.rendering import Palette, as_download, report_parts
 
@@ -16,6 +22,12 @@ DAYS_OF_EACH_BLOCK = 5
 DAYS_OF_ONE_BLOCK = 30
 
 routes = Blueprint("screens", __name__)
+
+
+@routes.context_processor
+def _about_the_records() -> dict[str, object]:
+    """Called only by screens that are past the sign-in."""
+    return {"records": lambda: (page.book.identity, notices(page.book))}
 
 
 @routes.get("/")
@@ -36,7 +48,8 @@ def home() -> str:
 @routes.post("/")
 def sign_in() -> Response:
     page.access.check(request.form.get("pin", ""))
-    response = make_response(redirect("/", 303))
+    wanted = request.form.get("next", "")
+    response = make_response(redirect(wanted if re.fullmatch(r"/\w[!-~]*", wanted) else "/", 303))
     page.access.sign_in(response)
     return response
 
@@ -50,16 +63,34 @@ def sign_out() -> Response:
 
 @routes.get("/teach")
 def teach() -> str:
-    number, place = request.args.get("lot", type=int), request.args.getlist("after", type=int)
-    lot, model = None if number is None else find_lot(page.book, number), page.book.model()
-    following = (place[0], place[1]) if len(place) == 2 else None
-    grades = recent_grades(page.book, FRUIT_A_SCREEN + 1, lot.stretch if lot else None, following)
+    """Of the open lot, unless another is named, or all the fruit, or one."""
+    book, model, shown = page.book, page.book.model(), request.args.get("show")
+    number, typed = request.args.get("lot", type=int), request.args.get("fruit", "").strip().removeprefix("#")
+    lot = find_lot(book, number) if number else None if shown or typed else open_lot(book)
+    place = request.args.getlist("after", type=int)
+    if not typed:
+        start = Bookmark(*place) if len(place) == len(Bookmark._fields) else None
+        grades, more = to_review(
+            book, lot.stretch if lot else EVERYTHING, FRUIT_A_SCREEN, start, shown == "changed"
+        )
+    elif typed.isdecimal():
+        grades, more = [find_grade(book, int(typed[:20]))], None
+    else:
+        raise RipelineError("a fruit's number is made of digits")
+    lots = {number: find_lot(book, number) for number in {grade.lot for grade in grades} if number}
+
+    def time_of(seconds: float, number: int | None) -> datetime:
+        return datetime.fromtimestamp(seconds, lots[number].started.tzinfo if number else None)
+
     return render_template(
         "teach.html",
         lot=lot,
-        grades=grades[:FRUIT_A_SCREEN],
-        more=len(grades) > FRUIT_A_SCREEN,
-        taught=page.book.value("SELECT count(*) FROM amendment WHERE correction NOT NULL AND NOT undone"),
+        cards=[(grade, lots.get(grade.lot or 0), time_of(grade.time, grade.lot)) for grade in grades],
+        any_closed=any(each.closed for each in lots.values()),
+        shown=shown,
+        typed=typed,
+        more=more,
+        taught=book.value("SELECT count(*) FROM amendment WHERE correction NOT NULL AND NOT undone"),
         model=model,
         palette=Palette(model),
     )
@@ -67,14 +98,22 @@ def teach() -> str:
 
 @routes.get("/lots")
 def lots() -> str:
-    wanted = request.args.get("q", "").strip()
-    found = list_lots(page.book, LOTS_A_SCREEN + 1, request.args.get("before", type=int), wanted)
+    """With `block`, exactly those that its screen has summed."""
+    book, wanted, block = page.book, request.args.get("q", "").strip(), request.args.get("block", "")
+    among = (
+        [n for each in ripeness_by_block(book, DAYS_OF_ONE_BLOCK, block) for n in each.lots]
+        if block
+        else None
+    )
+    found = list_lots(book, LOTS_A_SCREEN + 1, request.args.get("before", type=int), wanted, among)
+    tallies = [(lot, count(book, lot.stretch)) for lot in found[:LOTS_A_SCREEN]]
     return render_template(
         "lots.html",
-        lots=[(lot, count(page.book, lot.stretch)) for lot in found[:LOTS_A_SCREEN]],
+        lots=[(lot, tally, lot.verdict(book, tally).result) for lot, tally in tallies],
         more=len(found) > LOTS_A_SCREEN,
         wanted=wanted,
-        palette=Palette(page.book.model()),
+        block=block,
+        palette=Palette(book.model()),
     )
 
 

@@ -11,14 +11,16 @@ from edge.lots.counting import BackgroundCount
 from edge.page.link import MAX_UPLOAD_BYTES, Setup, StationLink
 
 NICENESS = 10
-THREADS = 4
+THREADS = 6
 CONNECTIONS = 64
 IDLE_CONNECTION_S = 20
 
 
 def serve(setup: Setup, listener: socket.socket, views: Connection, orders: Connection) -> None:
     """Returns when the station ends, however it does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the station too, which then stops us
+    for name in ("SIGINT", "SIGQUIT"):  # the terminal's keys reach the station too, which then stops us
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(NICENESS)
 

@@ -17,10 +17,17 @@ class Wording:
 
     def __call__(self, key: str, **values: object) -> str:
         table, name = key.split(".")
-        return self.tables[table][name].format(**values)
+        phrase = self.tables[table][name]
+        if self.tables["page"]["direction"] == "rtl":
+            # Arrows are not mirrored as brackets are, and Latin names would turn the words between them round.
+            phrase, values = (
+                phrase.replace("→", "←"),
+                {blank: f"\u2068{text}\u2069" for blank, text in values.items()},
+            )
+        return phrase.format(**values)
 
     def name(self, english: str) -> str:
-        """A class, or unsure, unknown or missed."""
+        """A class, or a reason for having none."""
         return self.tables["names"].get(english, english)
 
     def message(self, english: str) -> str:

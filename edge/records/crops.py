@@ -96,6 +96,12 @@ class CropStore:
             yield from _numbered(folder.glob("*.jpg"))
 
 
+def newest_crop(records: Path) -> int:
+    """The number of the last fruit that has a picture, or 0."""
+    folders = reversed(_numbered((records / CROPS_FOLDER).glob("*")))
+    return next((int(crops[-1].stem) for each in folders if (crops := _numbered(each.glob("*.jpg")))), 0)
+
+
 def _numbered(paths: Iterator[Path]) -> list[Path]:
     return sorted((path for path in paths if path.stem.isdecimal()), key=lambda path: int(path.stem))
 

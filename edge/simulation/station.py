@@ -39,9 +39,8 @@ def run_stepped(
     frames: Callable[[Clock], Iterable[Frame]],
     pin_log: Path | None = None,
     clock: Clock | None = None,
-) -> int:
-    """Returns the run's id in the records."""
+) -> None:
     clock = clock or SteppedClock()
-    return run_station(
+    run_station(
         station, pin_log, frames=frames(clock), clock=clock, start_outputs=partial(SteppedOutputs, clock)
     )

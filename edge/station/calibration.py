@@ -17,6 +17,10 @@ FORMAT_VERSION = 1
 CARD_LEVEL = 118  # an 18% grey in sRGB
 GAIN_STEPS = 100  # gains are whole hundredths, so that correcting a frame is one 8-bit multiplication
 MOST_GAIN = 2.55
+GUESSED_MM_PER_PX = 0.5  # good enough to follow fruit, and never to time a gate
+# It holds the station file's scale, once a measured one has replaced that. So it outlives a lost calibration.
+REPLACED_SCALE = ".replaced-scale"
+NO_SCALE = "the scale is not known, so no gate fires; run `ripeline calibrate --length-mm`, or put it in [belt] mm_per_px"
 
 
 class GreyCard(BaseModel):
@@ -41,16 +45,29 @@ class Calibration(BaseModel):
         return self.card.exposure if self.card else None
 
     def mm_per_px(self, station: Station) -> float | None:
+        """None if nobody has given one."""
         written = station.belt.mm_per_px if station.belt else None
-        return self.scale.mm_per_px if self.scale and self.scale.replaces == written else written
+        if self.scale and self.scale.replaces == written:
+            return self.scale.mm_per_px
+        return None if _was_replaced(station, written) else written or None
 
     def belt(self, station: Station) -> BeltSettings:
         assert station.belt is not None
-        return station.belt.model_copy(update={"mm_per_px": self.mm_per_px(station)})
+        return station.belt.model_copy(update={"mm_per_px": self.mm_per_px(station) or GUESSED_MM_PER_PX})
 
     def save(self, station: Station) -> Path:
         write_whole(path := station.records / FILE_NAME, self.model_dump_json().encode())
+        self.note_replaced_scale(station)
         return path
+
+    def note_replaced_scale(self, station: Station) -> None:
+        if self.scale and self.scale.replaces and not _was_replaced(station, self.scale.replaces):
+            write_whole(station.records / REPLACED_SCALE, repr(self.scale.replaces).encode())
+
+
+def _was_replaced(station: Station, written: float | None) -> bool:
+    path = station.records / REPLACED_SCALE
+    return path.exists() and path.read_text() == repr(written)
 
 
 def read_calibration(station: Station) -> Calibration:

@@ -32,6 +32,11 @@ _ONLY_FOR = {
     "handheld": ("handheld", "button", "lamps", "buzzer", "display", "sensors"),
 }
 
+_KEPT_WITH_RECORDS = (
+    *(f"{name}.sqlite{ending}" for name in ("records", "lots") for ending in ("", "-wal", "-shm")),
+    *("crops", "calibration.json", "clock.json", "pin.txt", "page.key", "station.lock", "stop.latched"),
+)
+
 
 class Handheld(Settings):
     hood: bool = False  # under a hood the light never changes, so the camera is locked
@@ -76,6 +81,18 @@ class Station(Settings):
     @property
     def file(self) -> Path:
         return self._file
+
+    @property
+    def files(self) -> list[Path]:
+        """All that it reads or keeps, which no output may overwrite. A pin log may lie beside the records."""
+        named = [
+            self.page and self.page.wording,
+            self.display and self.display.font,
+            *(s.file for s in self.sensors),
+        ]
+        recording = [Path(self.camera.source)] if self.camera and not self.is_live else []
+        kept = [self.records / name for name in _KEPT_WITH_RECORDS]
+        return [self.file, self.model, *recording, *filter(None, named), *kept]
 
     @property
     def simulated(self) -> bool:

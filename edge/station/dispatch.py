@@ -6,17 +6,23 @@ from dataclasses import replace
 
 from edge.belt.handover import Sorted
 from edge.hardware.messages import Outcome, Pulse, Report
+from edge.measures import DIAMETER
 from edge.station.rig import Rig
 
 
 class Dispatcher:
     def __init__(self, rig: Rig, tolerance_mm: float) -> None:
         self._rig, self._tolerance_mm = rig, tolerance_mm
+        self._has_scale = rig.calibration.mm_per_px(rig.station) is not None
         self.waiting: deque[Pulse] = deque()  # for their rows to reach the disk
         self.on_the_way: dict[int, str | None] = {}  # each fruit, and any reason to keep its gate shut
 
     def dispatch(self, fruit: Sorted) -> None:
-        fruit_id = self._rig.publisher.publish(replace(fruit.graded, calibrated=self._rig.correction.colour))
+        rig = self._rig
+        graded = replace(fruit.graded, calibrated=rig.correction.colour)
+        if not self._has_scale:  # its size was only guessed, to follow it
+            graded = replace(graded, fruit=graded.fruit.without(DIAMETER))
+        fruit_id = rig.publisher.publish(graded)
         if gate := fruit.gate:
             at_mm = float(fruit.middle_mm + gate.distance_mm)
             lead_s, length_s = gate.lead_ms / 1000, gate.pulse_ms / 1000
@@ -31,11 +37,13 @@ class Dispatcher:
     def settle(self, reports: Iterable[Report]) -> None:
         for report in reports:
             if isinstance(report, Outcome):
-                why = self.on_the_way.pop(report.fruit_id, None)
-                self._rig.recorder.settle(report.fruit_id, report.fired, None if report.fired else why)
+                why = self.on_the_way.pop(report.fruit_id, None) or self._rig.supervisor.holding_gates
+                self._rig.recorder.settle(
+                    report.fruit_id, report.result, why if report.result == "held" else None
+                )
 
     def withhold(self, why: str | None = None) -> None:
-        """Fruit that the gates have not yet been told of is missed. The gates will give up the rest."""
+        """Fruit that the gates have not yet been told of rides on. The gates will give up the rest."""
         self.on_the_way = {fruit_id: earlier or why for fruit_id, earlier in self.on_the_way.items()}
-        self.settle([Outcome(pulse.fruit_id, fired=False) for pulse in self.waiting])
+        self.settle([Outcome(pulse.fruit_id, "held") for pulse in self.waiting])
         self.waiting.clear()

@@ -1,7 +1,7 @@
 """A station's camera and lights, working together."""
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,7 @@ from edge.hardware.outputs import Outputs
 from edge.station.config import Station
 
 MOST_BLUR_MM = 2.0
+SETTLING_FRAMES = 8  # a camera that has just opened takes several to apply the gains that it was given
 
 
 class Eye:
@@ -94,7 +95,12 @@ class Eye:
     def _open(self) -> Driver:
         if not self._station.steady_light:
             return open_driver(self._camera, self._camera)
-        return open_driver(self._camera, self.held or self.meter())
+        with ExitStack() as on_failure:
+            camera = on_failure.enter_context(closing(open_driver(self._camera, self.held or self.meter())))
+            for _ in range(SETTLING_FRAMES):
+                camera.read()
+            on_failure.pop_all()
+        return camera
 
     def _fresh(self, lit: float, settled: float, while_waiting: Callable[[], object]) -> Frame:
         steadiness = None

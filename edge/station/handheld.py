@@ -1,17 +1,16 @@
 """A station in the hand: press, light, grade, show."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-
 from edge.errors import RipelineError
-from edge.fruit import PICTURE_MARGIN, Frame, Fruit, GradedFruit
+from edge.fruit import PICTURE_MARGIN, Frame, GradedFruit
 from edge.hardware.cameras.recording import stills
 from edge.hardware.messages import FirstFrame, Press, Report
 from edge.hardware.sensors import read_sensors
+from edge.page.link import NO_SHOT
 from edge.progress import console
 from edge.station.indicators import Indicators, in_words
+from edge.station.live import GradeRequest
 from edge.station.rig import Rig
 
 IDLE_S = 0.05
@@ -67,7 +66,7 @@ class HandheldRun:
             if any(isinstance(report, Press) for report in self._attend(IDLE_S)):
                 self._grade()
             elif request := rig.live.request():
-                request.done(self._grade(request.photo))
+                request.done(self._grade(request))
             elif rig.station.is_live:
                 self._idle()
 
@@ -117,15 +116,18 @@ class HandheldRun:
         self._working, self._camera_fault = True, None
         return frame
 
-    def _grade(self, photo: np.ndarray | None = None) -> str | None:
+    def _grade(self, request: GradeRequest | None = None) -> str | None:
         """Grade what the camera sees, or else a phone's photo. Returns what went wrong, if anything did."""
-        rig, own = self._rig, photo is None
+        rig, request = self._rig, request or GradeRequest()
+        if request.key and rig.recorder.has_ticket(request.key):
+            return None
+        own = request.photo is None
         self._indicators.clear()
         try:
             if rig.supervisor.standing_fault:
                 raise RipelineError(rig.supervisor.standing_fault)
             readings = read_sensors(rig.station.sensors)
-            rgb = rig.correction(self._shoot().rgb) if photo is None else photo
+            rgb = rig.correction(self._shoot().rgb) if request.photo is None else request.photo
             fruits = rig.grader.grade(rgb, readings, rig.calibration.mm_per_px(rig.station) if own else None)
         except RipelineError as error:
             self._indicators.problem(str(error))
@@ -135,17 +137,12 @@ class HandheldRun:
         self._indicators.result(fruits)
         headline, details = in_words(fruits)
         console.print(", ".join([headline, *details]))
-        self._record(rgb, fruits, readings, calibrated=own and rig.correction.colour)
+        calibrated = own and rig.correction.colour
+        with rig.recorder.press(request.key, request.phone) as shot:
+            for fruit in fruits:
+                picture = fruit.box.around(PICTURE_MARGIN, rgb.shape).of(rgb)
+                rig.publisher.publish(
+                    GradedFruit(fruit, picture, sensors=readings, shot=shot, calibrated=calibrated)
+                )
+        rig.live.shot(rgb, fruits, shot if fruits else NO_SHOT)
         return None
-
-    def _record(
-        self, rgb: np.ndarray, fruits: Sequence[Fruit], readings: dict[str, float], calibrated: bool
-    ) -> None:
-        rig, shot = self._rig, self._rig.recorder.next_id
-        for fruit in fruits:
-            picture = fruit.box.around(PICTURE_MARGIN, rgb.shape).of(rgb)
-            rig.publisher.publish(
-                GradedFruit(fruit, picture, sensors=readings, shot=shot, calibrated=calibrated)
-            )
-        rig.recorder.flush()
-        rig.live.shot(rgb, fruits)

@@ -29,7 +29,7 @@ def in_words(fruits: Sequence[Fruit]) -> tuple[str, list[str]]:
         return "unsure", [f"{fruit.label}? {fruit.confidence:.0%}", *size]
     if fruit.value is not None and not fruit.probabilities:
         return f"{fruit.value:.4g}", [fruit.label, *size]
-    return fruit.label, [f"{fruit.confidence:.0%} sure", *size]
+    return fruit.grade, [f"{fruit.confidence:.0%} sure", *size]
 
 
 class Indicators:
@@ -46,9 +46,13 @@ class Indicators:
         self._light(set())
 
     def result(self, fruits: Sequence[Fruit]) -> None:
-        self._light({fruit.grade for fruit in fruits})
+        self._light({fruit.routed_as for fruit in fruits})
         if buzzer := self._station.buzzer:
-            beeps = (BEEPS | buzzer.beeps).get(fruits[0].grade, 1) if fruits else None
+            beeps = (
+                buzzer.beeps.get(fruits[0].routed_as or "", BEEPS.get(fruits[0].status, 1))
+                if fruits
+                else None
+            )
             sound = (
                 Switch(buzzer.pin, 1, LONG_BEEP_S) if beeps is None else Switch(buzzer.pin, 1, BEEP_S, beeps)
             )
@@ -65,7 +69,7 @@ class Indicators:
         if self._screen:
             self._screen.show(headline, details)
 
-    def _light(self, grades: set[str]) -> None:
+    def _light(self, grades: set[str | None]) -> None:
         for lamp in self._station.lamps:
             self._outputs.send(
                 Switch(lamp.pin, bool(grades & set(lamp.shows)), self._station.handheld.show_s)

@@ -5,11 +5,10 @@ Nothing that the frame loop calls here may block. It only leaves values, which t
 
 import math
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,7 +20,7 @@ from edge.fruit import Box, Frame, Fruit, GradedFruit
 from edge.lots.book import Moment
 from edge.lots.counting import BackgroundCount
 from edge.page.host import PageHost, announce, listen_on
-from edge.page.link import ANSWER_S, NOT_ANSWERING, Picture, View
+from edge.page.link import ANSWER_S, NOT_ANSWERING, GradeOrder, Picture, View
 from edge.page.pictures import picture_of, read_upload
 from edge.page.pin import station_pin
 from edge.progress import console
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
     from edge.station.config import Station
 
 REFRESH_S = 0.5
+KEPT_SHOTS = 32  # for each phone to see its own, also after an undo
 FRESH_S = 2  # an older frame is no longer the live picture
 
 InView = tuple[Box, Fruit | None]  # where a fruit is in the frame, and its grade so far
@@ -42,6 +42,8 @@ class GradeRequest:
     """A press of the page's Grade button, or a photo from a phone."""
 
     photo: np.ndarray | None = None  # upright RGB; None: use the station's camera
+    key: str | None = None  # the same however often it is asked for
+    phone: str | None = None
     reply: SimpleQueue[str | None] = field(default_factory=SimpleQueue)
 
     def done(self, problem: str | None = None) -> None:
@@ -62,7 +64,7 @@ class Live:
         self._counts = Counter[str]()
         self._fault: str | None = None
         self._frame: _Scene | None = None
-        self._shot: _Scene | None = None
+        self._shots: deque[Picture] = deque(maxlen=KEPT_SHOTS if station.page else 0)
         self._picture: Picture | None = None
         self._requests: SimpleQueue[GradeRequest] = SimpleQueue()
         self._watched_at = -math.inf
@@ -73,7 +75,10 @@ class Live:
             listener = listen_on(station.page.host, station.page.port)
             announce(listener, station.file, pin)
             self._beside = PageHost(
-                setup, listener, self._view, {"grade": self._grade, "time": self._set_time}
+                setup,
+                listener,
+                self._view,
+                {"grade": self._grade, "shot": self._kept_shot, "time": self._set_time},
             )
         else:
             self._beside = BackgroundCount(station.records)
@@ -89,11 +94,14 @@ class Live:
             )
 
     def graded(self, fruit_id: int, graded: GradedFruit) -> None:
-        self._counts[graded.fruit.grade] += 1
+        self._counts[graded.grade] += 1
 
-    def shot(self, rgb: np.ndarray, fruits: Sequence[Fruit]) -> None:
+    def shot(self, rgb: np.ndarray, fruits: Sequence[Fruit], shot: int) -> None:
         """A handheld station's latest picture and its grades, whatever triggered it."""
-        self._shot = _Scene(rgb, [(fruit.box, fruit) for fruit in fruits], time.monotonic())
+        if self._shots.maxlen:
+            self._shots.append(
+                picture_of(rgb, [(fruit.box, fruit) for fruit in fruits], time.monotonic(), shot)
+            )
         self._summarise([])
 
     def request(self, wait_s: float = 0) -> GradeRequest | None:
@@ -125,20 +133,24 @@ class Live:
     # The page's threads call the rest.
 
     def _view(self, with_picture: bool) -> View:
-        now, frame, shot = time.monotonic(), self._frame, self._shot
+        now, frame, shot = time.monotonic(), self._frame, self._shots[-1] if self._shots else None
         frame = frame if frame and now - frame.seen < FRESH_S else None
-        scene = shot if shot and (frame is None or now - shot.seen < self._show_s) else frame
         if with_picture:
             self._watched_at = now
-        if not (with_picture and scene):
+        if not with_picture:
             self._picture = None
-        elif self._picture is None or self._picture.seen != scene.seen:
-            self._picture = picture_of(scene.rgb, scene.fruits, scene.seen)
+        elif frame is None or (shot and now - shot.seen < self._show_s):
+            self._picture = shot
+        elif self._picture is None or self._picture.seen != frame.seen:
+            self._picture = picture_of(frame.rgb, frame.fruits, frame.seen)
         speed = None if frame is None or frame.speed_mm_s is None else round(float(frame.speed_mm_s))
-        return View(self._now(), self._fault, speed, self._picture)
+        return View(Moment.now(self._calendar), self._fault, speed, self._picture)
 
-    def _grade(self, upload: Path | None) -> None:
-        request = GradeRequest(read_upload(upload) if upload else None)
+    def _kept_shot(self, shot: int) -> Picture | None:
+        return next((picture for picture in list(self._shots) if picture.shot == shot), None)
+
+    def _grade(self, order: GradeOrder) -> None:
+        request = GradeRequest(read_upload(order.upload) if order.upload else None, order.key, order.phone)
         hand_back_memory()
         self._requests.put(request)
         problem: str | None = NOT_ANSWERING
@@ -150,7 +162,4 @@ class Live:
 
     def _set_time(self, unix_seconds: float) -> Moment:
         self._calendar.offer(unix_seconds)
-        return self._now()
-
-    def _now(self) -> Moment:
-        return Moment(self._calendar.now(), self._calendar.is_set)
+        return Moment.now(self._calendar)

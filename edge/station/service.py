@@ -13,6 +13,9 @@ from edge.hardware.boards.header import this_board
 from edge.hardware.outputs import ending_signals
 from edge.progress import console
 
+REASSURE_S = 1.0
+PATIENCE_S = 120  # as long as the service allows any start
+
 
 @contextmanager
 def ending_on_signals() -> Iterator[Callable[[], bool]]:
@@ -44,6 +47,22 @@ def notify(state: str) -> None:
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
             channel.setblocking(False)
             channel.sendto(state.encode(), "\0" + address[1:] if address.startswith("@") else address)
+
+
+@contextmanager
+def taking_a_while() -> Iterator[None]:
+    """Keeps systemd from giving up on a start that is mending or upgrading a season's records."""
+    done = threading.Event()
+
+    def reassure() -> None:
+        while not done.wait(REASSURE_S):
+            notify(f"EXTEND_TIMEOUT_USEC={PATIENCE_S * 10**6}\nWATCHDOG=1")
+
+    threading.Thread(target=reassure, name="starting", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def power_off(simulated: bool) -> None:

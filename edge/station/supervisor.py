@@ -37,6 +37,7 @@ class Supervisor:
     ) -> None:
         self.told_to_end, self.standing_fault = told_to_end, standing_fault
         self.status = Status()
+        self.holding_gates: str | None = None  # why no gate may fire
         self._advice: str | None = None  # shown as a fault is, but it stops nothing
         self._recent_advice: deque[str | None] = deque(maxlen=SPOILT_IN_A_ROW)
         self._outputs, self._recorder, self._live, self._clock = outputs, recorder, live, clock
@@ -71,7 +72,8 @@ class Supervisor:
                 raise
             reports = []
         self.status = next((r for r in reversed(reports) if isinstance(r, Status)), self.status)
-        fault = STOPPED[self.status.stopped] or fault or self._advice
+        self.holding_gates = STOPPED[self.status.stopped] or fault
+        fault = self.holding_gates or self._advice
         if fault != self._fault:
             self._fault = fault
             self._live.fault(fault)

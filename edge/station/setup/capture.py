@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import count, islice
 from pathlib import Path
 from secrets import token_hex
@@ -44,6 +44,7 @@ def capture(station: Station, label: str, photos: Path, views: int, most_fruit: 
     with (
         pins_of(station) as outputs,
         eye_of(station, outputs, calibration) as eye,
+        console.status("Waiting for fruit") if station.belt else nullcontext() as line,
         suppress(KeyboardInterrupt),
     ):
         if station.belt:
@@ -56,6 +57,8 @@ def capture(station: Station, label: str, photos: Path, views: int, most_fruit: 
             for view, rgb in enumerate(pictures, 1):
                 _save(rgb, photos / label / f"{sitting}_fruit{number}_view{view}{mark}.jpg")
                 fruit = number
+            if line:
+                line.update(f"{fruit} fruit photographed")
     return fruit
 
 
@@ -107,4 +110,3 @@ def _pressed(station: Station, outputs: Outputs, asked: str) -> bool:
 def _save(rgb: np.ndarray, path: Path) -> None:
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 95])[1]
     write_whole(path, jpeg.tobytes())
-    console.print(path)

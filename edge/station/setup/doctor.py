@@ -14,10 +14,13 @@ from edge.hardware.clock import SteppedClock
 from edge.hardware.display import Screen
 from edge.hardware.outputs import Outputs
 from edge.hardware.sensors import read_sensors
+from edge.lots.book import open_book
+from edge.lots.notices import notices
 from edge.model.grader import Grader
 from edge.records.calendar import Calendar
 from edge.records.crops import LEAST_FREE_BYTES
-from edge.station.calibration import Calibration, Correction, read_calibration
+from edge.records.database import RECORDS
+from edge.station.calibration import NO_SCALE, Calibration, Correction, read_calibration
 from edge.station.config import Station, grades_of
 from edge.station.eye import Eye
 from edge.station.run import NOT_CALIBRATED, load_grader
@@ -52,6 +55,7 @@ class _Examination:
         checks = {
             "model": self._model(),
             "disk": self._disk(),
+            "records": self._records(),
             "calibration": self._calibrated(),
             "sensors": self._sensors(),
             "display": self._display(),
@@ -109,6 +113,13 @@ class _Examination:
             yield judge(
                 "calibration", f"{mm_per_px:.4g} mm a pixel, {'measured' if measured else 'as written'}"
             )
+        elif station.belt:
+            raise RipelineError(NO_SCALE)
+
+    def _records(self) -> Iterator[Finding]:
+        if (self._station.records / RECORDS.file_name).exists():
+            with open_book(self._station.records) as book:
+                yield from (Finding("warning", "records", str(notice)) for notice in notices(book))
 
     def _sensors(self) -> Iterator[Finding]:
         for name, reading in read_sensors(self._station.sensors).items():

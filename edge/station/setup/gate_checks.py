@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from edge.belt.handover import Sorted
-from edge.fruit import DOUBTS
+from edge.fruit import DOUBTS, class_grade
 from edge.hardware.settings import Gate
 from edge.measures import MEASURES
 from edge.station.setup.findings import Finding, judge
@@ -17,8 +17,12 @@ USUAL_PITCH_MM = 100.0
 
 def destinations(gates: Sequence[Gate], classes: Sequence[str], lanes: int) -> Iterator[Finding]:
     off_the_end = []
-    for grade in [*classes, *DOUBTS]:
-        takers = [gate for gate in gates if grade in gate.takes]
+    doubts = set(DOUBTS) - set(classes)  # a gate that names a class takes only that class
+    names = {class_grade(name): name for name in classes} | {
+        name: name if name in doubts else None for name in DOUBTS
+    }
+    for grade, name in names.items():
+        takers = [gate for gate in gates if name in gate.takes]
         whole = {gate.lane for gate in takers if not _limits(gate)}
         places = [_name(gate) for gate in takers]
         if None not in whole and len(whole) < lanes:
@@ -26,9 +30,11 @@ def destinations(gates: Sequence[Gate], classes: Sequence[str], lanes: int) -> I
             off_the_end += [] if takers or grade in DOUBTS else [grade]
         yield judge("routing", f"{grade}: {', '.join(places)}")
     # Gates that throw out the doubtful fruit suggest that the good fruit is meant to ride on.
-    packed = off_the_end and any(grade in DOUBTS for gate in gates for grade in gate.takes)
+    packed = off_the_end and any(grade in doubts for gate in gates for grade in gate.takes)
     risk = f"packed with {', '.join(off_the_end)} it would go out ungraded, so eject the good fruit instead"
-    yield judge("routing", "missed, and all fruit during a fault: off the end", risk if packed else None)
+    yield judge(
+        "routing", "missed, late, and all fruit during a fault: off the end", risk if packed else None
+    )
 
     for index, gate in enumerate(gates):
         earlier = [other for other in gates[:index] if not _limits(other) and other.lane in (None, gate.lane)]

@@ -35,7 +35,7 @@ def try_output(station: Station, pin: int) -> str:
             outputs.send(Heartbeat(healthy=True))
             time.sleep(0.1)
             reports += outputs.reports()
-    if gate and Outcome(0, fired=True) not in reports:
+    if gate and Outcome(0, "fired") not in reports:
         raise RipelineError(f"pin {pin} was held off; check the stop circuit, and try again")
     return f"Pin {pin} was on for {length_s * 1000:g} ms. If nothing moved or lit, check its wiring."
 

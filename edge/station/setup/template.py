@@ -1,12 +1,14 @@
 """A commented station file for a model."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
+import tomli_w
+
 from edge.errors import FileError, RipelineError, suggest
 from edge.files import write_whole
+from edge.fruit import DOUBTS
 from edge.hardware.cameras.settings import CameraSettings
 from edge.model.card import Card
 from edge.model.file import open_model
@@ -57,10 +59,13 @@ def _belt(grades: Sequence[str], active: str) -> str:
 
 
 def _handheld(card: Card, grades: Sequence[str], is_live: bool) -> str:
-    lamps = [*zip(OUTPUT_PINS, map(_quoted, grades), strict=False), (16, '"unsure", "unknown"')]
+    lamps = [
+        *zip(OUTPUT_PINS, map(_quoted, grades), strict=False),
+        (16, ", ".join(_quoted(doubt) for doubt in DOUBTS if doubt not in card.classes)),
+    ]
     return (
         _HANDHELD.format(button="" if is_live else "# ")
-        + "".join(f"\n[[lamps]]\npin = {pin}\nshows = [{shows}]\n" for pin, shows in lamps)
+        + "".join(f"\n[[lamps]]\npin = {pin}\nshows = [{shows}]\n" for pin, shows in lamps if shows)
         + "".join(_SENSOR.format(name=_quoted(name), channel=n) for n, name in enumerate(card.sensors))
     )
 
@@ -72,7 +77,7 @@ def _relative(target: Path, station_file: Path) -> str:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+    return tomli_w.dumps({"text": text}).removeprefix("text = ").removesuffix("\n")
 
 
 _COMMON = """\
@@ -99,11 +104,11 @@ pin = 18
 _BELT = """
 [belt]
 direction = "right"      # in the picture; or "left", "up", "down"
-mm_per_px = 0.5          # `ripeline calibrate --length-mm` measures it
+mm_per_px = 0            # no gate fires until you give it, or `ripeline calibrate --length-mm` measures it
 speed_mm_s = 500         # a first guess; the station measures it
 tolerance_mm = 10        # any later than this, a gate does not fire
 
-# Gates eject the fruit that you want. All else rides off the end: unsure, unknown and missed
+# Gates eject the fruit that you want. All else rides off the end: unsure, unknown, missed and late
 # fruit, and everything during a fault. So a fault never packs ungraded fruit.
 """
 
