@@ -13,11 +13,11 @@ from edge.vision.photos import read_photo
 from export.datasets.dataset import Layout
 from export.datasets.folds import FOLDS, assign_folds
 from export.datasets.reading import read_training_data
+from export.jobs.keeping import Destination
 from export.jobs.saving import write_model
 from export.jobs.train import train
 from export.training.evaluation import evaluate
-from export.training.fitting import fit
-from export.training.measured import Measured, measure
+from export.training.measured import Measured, measure, recipe_for
 from export.training.tasks import task_of
 
 RECIPES = ("default", "handcrafted", "palm-bglam", "gooseberry-colour", "apple-hog", "citrus-leaf")
@@ -48,11 +48,9 @@ def random_split(measured: Measured) -> float:
 
 def scored(data: Path, layout: Layout, recipe: str, scratch: Path) -> list[str]:
     """The steps of `train`, so that the random split can use the same features."""
-    measured = measure(read_training_data(data, layout), recipe)
-    examples, model = measured.examples, scratch / "model.onnx"
-    folds = assign_folds(examples.labels, examples.groups)
-    fitted = fit(measured.recipe, task_of(measured.dataset), examples, folds)
-    grouped = write_model(model, measured, fitted, {}).card.scores
+    dataset, model = read_training_data(data, layout), scratch / "model.onnx"
+    measured = measure(dataset, *recipe_for(dataset, recipe))
+    grouped = write_model(Destination(model), measured, measured.fit(), lambda card: {}).card.scores
     test = evaluate(model, data) if (data / "test").is_dir() else None
     recalls = [f"{100 * each['recall']:.0f}" for each in (test or grouped)["by_class"].values()]
     return [

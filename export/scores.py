@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import norm
 from sklearn import metrics
+
+from edge.fruit import DOUBTS
+from export.intervals import Evidence
 
 Scores = dict[str, Any]
 
@@ -16,13 +18,12 @@ def score_grades(
     classes: Sequence[str],
     labels: np.ndarray,
     probabilities: np.ndarray,
-    sure_from: float = 0.0,
-    groups: np.ndarray | None = None,
+    evidence: Evidence | None = None,
     steps: Sequence[int] = (),
 ) -> Scores:
     """Means over classes weigh alike every class that has samples. `steps` places ordered classes."""
     guesses = probabilities.argmax(axis=1)
-    right, sure = guesses == labels, probabilities.max(axis=1) >= sure_from
+    right, evidence = guesses == labels, evidence or Evidence(np.arange(len(labels)))
     confusion = confusion_matrix(labels, guesses, len(classes))
     by_class = {
         name: _against_the_rest(labels == label, guesses == label, probabilities[:, label])
@@ -34,14 +35,13 @@ def score_grades(
     scores = {
         "samples": len(labels),
         "accuracy": float(right.mean()),
-        "interval": interval(right, groups),
+        "interval": evidence.share(right),
+        "beats_guessing": _least_mean_recall(labels, right, evidence) > _chance(labels, len(classes)),
         **{name: _mean([each[name] for each in present]) for name in _AVERAGED},
         "kappa": float(metrics.cohen_kappa_score(labels, guesses)) if varied else None,
         "mcc": float(metrics.matthews_corrcoef(labels, guesses)) if varied else None,
         "mae": float(np.abs(errors).mean()),
         "rmse": float(np.sqrt((errors**2).mean())),
-        "unsure": float(np.mean(~sure)),
-        "error_when_sure": float(np.mean(~right[sure])) if sure.any() else 0.0,
         "by_class": by_class,
         "confusion": confusion.tolist(),
     }
@@ -54,10 +54,13 @@ def score_grades(
     return scores
 
 
-def score_values(truth: np.ndarray, predicted: np.ndarray) -> Scores:
+def score_values(truth: np.ndarray, predicted: np.ndarray, evidence: Evidence | None = None) -> Scores:
     """All in the target's own units, but for `r2`."""
     errors, deviation = predicted - truth, float(truth.std())
     rmse = float(np.sqrt(np.mean(errors**2)))
+    gain = (evidence or Evidence(np.arange(len(truth)))).mean(
+        np.abs(truth - np.median(truth)) - np.abs(errors)
+    )
     return {
         "samples": len(truth),
         "mae": float(np.abs(errors).mean()),
@@ -66,7 +69,35 @@ def score_values(truth: np.ndarray, predicted: np.ndarray) -> Scores:
         "within": float(np.quantile(np.abs(errors), 0.95)),  # 95% of errors are no larger
         "deviation": deviation,  # the RMSE of always answering with the mean
         "r2": 1 - (rmse / deviation) ** 2 if deviation else None,
+        "beats_guessing": rmse < deviation and gain is not None and gain[0] > 0,
     }
+
+
+def errors_of(truth: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Whether each row of probabilities is wrong, or how far off each row's one value is."""
+    return np.abs(answers[:, 0] - truth) if truth.dtype.kind == "f" else answers.argmax(axis=1) != truth
+
+
+def score_sorting(errors: np.ndarray, statuses: np.ndarray, evidence: Evidence) -> Scores:
+    """What a user gets, since only fruit that is `ok` is sorted."""
+    ok = statuses == "ok"
+    reach = evidence[ok].share(errors[ok]) if errors.dtype == bool else evidence[ok].mean(errors[ok])
+    return {
+        "sorted": float(ok.mean()),
+        "sorted_interval": evidence.share(ok),
+        "error_when_sure": float(errors[ok].mean()) if ok.any() else 0.0,
+        "error_when_sure_interval": reach and [max(0.0, reach[0]), reach[1]],
+        **{doubt: float(np.mean(statuses == doubt)) for doubt in DOUBTS},
+    }
+
+
+def skill(truth: np.ndarray, answers: np.ndarray) -> float:
+    """By how much the answers beat a guess: in mean recall, or in mean error."""
+    errors = errors_of(truth, answers)
+    if errors.dtype != bool:
+        return float(np.abs(truth - np.median(truth)).mean() - errors.mean())
+    recall = np.mean([1 - errors[truth == label].mean() for label in np.unique(truth)])
+    return float(recall) - _chance(truth, answers.shape[1])
 
 
 def confusion_matrix(labels: np.ndarray, guesses: np.ndarray, count: int) -> np.ndarray:
@@ -74,17 +105,18 @@ def confusion_matrix(labels: np.ndarray, guesses: np.ndarray, count: int) -> np.
     return np.bincount(labels * count + guesses, minlength=count**2).reshape(count, count)
 
 
-def interval(right: np.ndarray, groups: np.ndarray | None = None) -> list[float]:
-    """Wilson's 95% interval for an accuracy. Ten views of one fruit are worth less than ten fruit."""
-    share, count = float(right.mean()), float(len(right))
-    if groups is not None:
-        spread = float((np.bincount(groups, right - share) ** 2).sum()) / count**2
-        separate = len(np.unique(groups))
-        count = float(np.clip(share * (1 - share) / spread, separate, count)) if spread else separate
-    z = float(norm.ppf(0.975))
-    centre = share + z**2 / (2 * count)
-    reach = z * (share * (1 - share) / count + z**2 / (4 * count**2)) ** 0.5
-    return [max(0.0, (centre - reach) / (1 + z**2 / count)), min(1.0, (centre + reach) / (1 + z**2 / count))]
+def _chance(labels: np.ndarray, classes: int) -> float:
+    """The mean recall of any guess that does not look at the fruit."""
+    present = len(np.unique(labels))
+    return 1 / (present if present > 1 else classes)
+
+
+def _least_mean_recall(labels: np.ndarray, right: np.ndarray, evidence: Evidence) -> float:
+    """The low end of its interval, from those of the classes, whose errors add in squares."""
+    members = [labels == label for label in np.unique(labels)]
+    recalls = np.array([right[each].mean() for each in members])
+    lows = [evidence[each].share(right[each])[0] for each in members]
+    return float(recalls.mean() - np.linalg.norm(recalls - lows) / len(members))
 
 
 def _against_the_rest(truth: np.ndarray, guessed: np.ndarray, probability: np.ndarray) -> Scores:

@@ -10,6 +10,7 @@ from edge.fruit import Fruit
 from edge.grading.files import Graded
 from edge.grading.summary import summary
 from edge.model.card import Card
+from edge.model.figures import figure
 
 
 def print_json(results: Iterable[Graded], card: Card) -> int:
@@ -35,7 +36,7 @@ def print_table(results: Iterable[Graded], card: Card) -> int:
     """A row per fruit as each is graded, then the counts. Returns how many files could not be graded."""
     failures, counts, filmed = 0, Counter[str](), False
     headings = ("grade", "confidence") if card.classes else (card.target or "value", "95% within")
-    width = max(len(name) for name in [headings[0], "(no fruit)", *card.classes])
+    width = max(len(name) for name in [headings[0], "(no fruit)", *(f"unknown ({name})" for name in card.classes or ["00.00"])])
 
     def line(grade: str, sureness: str, ripeness: str, status: str, rest: str) -> str:
         scale = f"{ripeness:>8}  " if card.ordered else ""
@@ -72,5 +73,13 @@ def print_table(results: Iterable[Graded], card: Card) -> int:
 
 def _answer(fruit: Fruit, card: Card) -> tuple[str, str]:
     if fruit.value is None:
-        return fruit.label, f"{fruit.confidence:.0%}"
-    return f"{fruit.value:.4g}", f"±{card.scores['within']:.3g}" if "within" in card.scores else ""
+        answer = fruit.label, f"{fruit.confidence:.0%}"
+    else:
+        answer = (
+            figure(fruit.value, 4),
+            f"±{figure(card.scores['within'])}" if "within" in card.scores else "",
+        )
+    if fruit.status == "ok":
+        return answer
+    # An unknown fruit's best class is only the least unlike, however sure the choice among them.
+    return f"{fruit.status} ({answer[0]})", "" if fruit.status == "unknown" else answer[1]

@@ -48,11 +48,15 @@ def decide(views: Sequence[View], box: Box, card: Card, thresholds: Thresholds) 
         if card.ordered:
             mean[RIPENESS] = probabilities @ (card.positions or np.linspace(0, 1, len(probabilities)))
 
-    status: Status = "ok"
-    strangeness = mean["novelty"].item() * (1 + DOUBT_IS_STRANGE * (1 - sureness)) if "novelty" in mean else 0
-    if thresholds.unknown is not None and not strangeness <= thresholds.unknown:
-        status = "unknown"
-    elif advice or presence < LEAST_PRESENCE or not sureness >= thresholds.unsure:
-        status = "unsure"
+    novelty = mean["novelty"].item() if "novelty" in mean else 0
+    status = status_of(sureness, novelty, bool(advice) or presence < LEAST_PRESENCE, thresholds)
     measures = {name: mean[name].item() for name in card.measures}
     return Fruit(label, presence * sureness, status, box, shares, advice, measures)
+
+
+def status_of(sureness: float, novelty: float, spoilt: bool, thresholds: Thresholds) -> Status:
+    """Training scores held-out fruit by this too. The tests are written so that a NaN is never `ok`."""
+    strangeness = novelty * (1 + DOUBT_IS_STRANGE * (1 - sureness))
+    if thresholds.unknown is not None and not strangeness <= thresholds.unknown:
+        return "unknown"
+    return "unsure" if spoilt or not sureness >= thresholds.unsure else "ok"

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from edge.fruit import Fruit
+from edge.model.figures import figure
 
 DOUBT_COLOUR = (225, 225, 225)
 Colour = tuple[int, int, int]
@@ -37,11 +38,9 @@ def with_marks(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
 
 def mark_of(fruit: Fruit, classes: Sequence[str]) -> Mark:
     """Fruit that is `ok` is boxed in its class's colour, and the rest in white."""
-    if fruit.value is not None:
-        return fruit.box, f"{fruit.label} {fruit.value:.4g}", class_colour(0)
-    caption = f"{fruit.label} {fruit.confidence:.0%}"
+    caption = f"{fruit.label} {f'{fruit.confidence:.0%}' if fruit.value is None else figure(fruit.value, 4)}"
     if fruit.status == "ok":
-        return fruit.box, caption, class_colour(classes.index(fruit.label))
+        return fruit.box, caption, class_colour(classes.index(fruit.label) if fruit.value is None else 0)
     return fruit.box, f"{fruit.status}: {caption}", DOUBT_COLOUR
 
 

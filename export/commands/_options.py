@@ -22,11 +22,12 @@ sensors_option = click.option(
 weights_option = click.option(
     "--weights", type=PATH, help="A folder with the pretrained weights, to train offline."
 )
+group_option = click.option(
+    "--group",
+    help='What marks one fruit: "folder", a column of the table, or a regular expression for file names.',
+)
 _LAYOUT = (
-    click.option(
-        "--group",
-        help='What marks one fruit: "folder", a column of the table, or a regular expression for file names.',
-    ),
+    group_option,
     click.option(
         "--order", multiple=True, callback=_names, metavar="A,B,C", help="The classes along a scale."
     ),

@@ -57,6 +57,7 @@ def command(
     from export.comparison.papers import paper_named
     from export.datasets.dataset import Layout
     from export.datasets.reading import read_training_data
+    from export.jobs.keeping import Destination
     from export.jobs.saving import write_model
     from export.reports.comparison import comparison_report, print_comparison
     from export.training.workers import workers_at
@@ -87,8 +88,12 @@ def command(
     else:
         print_comparison(comparison, repeated)
     click.echo(f"Report: {report}", err=as_json)
+    recipe = saving.save_recipe(comparison, report)
+    click.echo(f"Recipe: {recipe}, which `ripeline train --recipe` takes", err=as_json)
     if csv:
         saving.save_csv(comparison, csv)
         click.echo(f"Tables: {csv}", err=as_json)
     if output:
-        click.echo(f"Model:  {write_model(output, *comparison.winner()).model}", err=as_json)
+        measured, fitted, remarks = comparison.winner(recipe.stem)
+        write_model(Destination(output), measured, fitted, lambda card: remarks)
+        click.echo(f"Model:  {output}", err=as_json)

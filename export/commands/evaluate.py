@@ -4,15 +4,16 @@ from pathlib import Path
 import click
 
 from edge.commands._options import PATH, json_option, model_argument
-from export.commands._options import sensors_option
+from export.commands._options import group_option, sensors_option
 
 
 @click.command()
 @model_argument
 @click.argument("data", type=PATH)
 @sensors_option
+@group_option
 @json_option
-def command(model: Path, data: Path, sensors: Path | None, as_json: bool) -> None:
+def command(model: Path, data: Path, sensors: Path | None, group: str | None, as_json: bool) -> None:
     """Score a model on labelled photos, or a table, that it has not seen.
 
     Example: ripeline evaluate model.onnx photos/test/
@@ -30,7 +31,7 @@ def command(model: Path, data: Path, sensors: Path | None, as_json: bool) -> Non
         from export.reports.terminal import print_scores
         from export.training.evaluation import evaluate
 
-        scores, show = evaluate(grader, data, sensors), print_scores
+        scores, show = evaluate(grader, data, sensors, group), print_scores
     if as_json:
         click.echo(json.dumps(scores))
     else:

@@ -10,9 +10,9 @@ from export.commands._options import layout_options, weights_option
 @click.command()
 @click.argument("data", nargs=-1, required=True, type=PATH)
 @click.option(
-    "-o", "--output", type=PATH, default="model.onnx", show_default=True, help="The model to write."
+    "-o", "--output", type=PATH, help="The model to write. Left out: model.onnx, and any old one is kept."
 )
-@click.option("--recipe", default="default", show_default=True, help="A recipe's name, or a TOML file.")
+@click.option("--recipe", help="A recipe's name, or a TOML file. Left out: default, or that of --against.")
 @click.option(
     "--scenes",
     multiple=True,
@@ -23,13 +23,16 @@ from export.commands._options import layout_options, weights_option
 @click.option("--finder", type=PATH, metavar="OLD.onnx", help="Keep this model's finder, as --against does.")
 @layout_options
 @click.option(
-    "--against", type=PATH, metavar="OLD.onnx", help="Compare with this model on the same held-out data."
+    "--against",
+    type=PATH,
+    metavar="OLD.onnx",
+    help="Take over this model's options, and say whether to switch.",
 )
 @weights_option
 def command(
     data: tuple[Path, ...],
-    output: Path,
-    recipe: str,
+    output: Path | None,
+    recipe: str | None,
     scenes: tuple[Path, ...],
     finder: Path | None,
     against: Path | None,
@@ -51,3 +54,5 @@ def command(
     trained = train(data, output, recipe, Layout(**layout), weights, against, scenes, finder)
     print_trained(trained.card)
     click.echo(f"Model:  {trained.model}\nReport: {trained.report}")
+    if trained.kept:
+        click.echo(f"The model that was there is now {trained.kept}")

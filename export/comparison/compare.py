@@ -20,19 +20,14 @@ from export.datasets.dataset import Dataset
 from export.datasets.folds import FOLDS, assign_folds
 from export.graphs.model_file import build
 from export.heads.classifiers import CLASSIFIERS
-from export.recipe import Recipe
 from export.scores import Scores
 from export.training.extractor import Extractor
-from export.training.fitting import Fitted, fit
+from export.training.fitting import Fitted
 from export.training.measured import Measured, choices, recipe_for, score, without_pictures
 from export.training.parity import inputs_of
 from export.training.tasks import Predictor, task_of
 from export.training.workers import Workers
 
-# What parts are swapped into when no recipe is named.
-PLAIN = Recipe.model_validate(
-    {"size": 256, "features": ["palette", "colour-moments", "glcm"], "classifier": "ridge"}
-)
 TIMED_RUNS = 15
 LIBRARIES = ("ripeline", "numpy", "scipy", "scikit-learn", "onnxruntime", "opencv-python-headless", "pillow")
 
@@ -70,12 +65,12 @@ class Comparison:
     def versions(self) -> dict[str, str]:
         return {"python": python_version()} | {name: version(name) for name in LIBRARIES}
 
-    def winner(self) -> tuple[Measured, Fitted, Scores]:
+    def winner(self, name: str) -> tuple[Measured, Fitted, Scores]:
         """To be written as a model, whose card and report give the score that did not choose it."""
         winner = self.ranking[0].candidate
         extractor, examples = self.bank.extractor(winner.recipe), self.bank.examples(winner.recipe)
-        fitted = fit(winner.recipe, task_of(self.dataset), examples, self.folds)
-        measured = Measured(self.dataset, winner.base, winner.recipe, extractor, examples, self.bank.grouping)
+        measured = Measured(self.bank.extracted, name, winner.recipe, extractor, examples)
+        fitted = measured.fit(self.folds)
         remarks = {"chosen_from": len(self.ranking)} if self.ranking[1:] else {}
         return measured, replace(fitted, held_out=self.winner_held_out), remarks
 
@@ -91,7 +86,7 @@ def candidates_for(
             recipes = ["default", "handcrafted", *(each.recipe for each in PAPERS.values())]
         bases = [Candidate(*recipe_for(dataset, name)) for name in recipes or ["default"]]
         if not recipes and dataset.photos and (asked.features or asked.regions):
-            bases = [Candidate("plain", PLAIN)]
+            bases = [Candidate(*recipe_for(dataset, "plain"))]
         if not recipes and not asked:
             able = [name for name, each in CLASSIFIERS.items() if each.regresses or dataset.classes]
             asked = Choices(classifiers=[name for name in able if name != "pls" or not dataset.classes])
@@ -112,6 +107,7 @@ def compare(
 ) -> Comparison:
     plan = plan if dataset.classes else replace(plan, rank_by="rmse")
     bank = FeatureBank(dataset, [each.recipe for each in candidates], weights, workers)
+    dataset, grouping = bank.extracted.dataset, bank.extracted.grouping
     examples = next(iter(bank.computed.values()))
     classes = int(examples.labels.max()) + 1
     candidates = distinct(
@@ -150,7 +146,7 @@ def compare(
             )
         )
     entries.sort(key=lambda entry: validation.merit(entry.held_out), reverse=True)
-    return Comparison(dataset, plan, bank, folds, entries, honest, score(dataset, bank.grouping, honest))
+    return Comparison(dataset, plan, bank, folds, entries, honest, score(dataset, grouping, honest))
 
 
 def _cost(dataset: Dataset, extractor: Extractor, predictor: Predictor) -> tuple[float, float]:

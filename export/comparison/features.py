@@ -31,10 +31,10 @@ class FeatureBank:
             steps = self._steps.setdefault(_pixels(recipe), {})
             steps |= {str(step): step for step in recipe.features if step.name != SENSORS}
             unions[_pixels(recipe)] = recipe.but(features=list(steps.values()))
-        examples, self.grouping = extract(
+        self.extracted = extract(
             dataset, [(self.extractor(union), union.copies) for union in unions.values()], workers
         )
-        self.computed = dict(zip(unions, examples, strict=True))
+        self.computed = dict(zip(unions, self.extracted.examples, strict=True))
 
     def extractor(self, recipe: Recipe) -> Extractor:
         key = features_key(recipe)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tomli_w
 
 from edge.errors import FileError
 from edge.files import write_whole
@@ -28,6 +29,13 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
     return {**_run(comparison), "winner": comparison.scores, "ranking": ranking}
 
 
+def save_recipe(comparison: Comparison, report: Path) -> Path:
+    """The winner's, beside the report, since no name says which parts were swapped in."""
+    file, recipe = report.with_suffix(".winner.toml"), comparison.ranking[0].candidate.recipe
+    write_whole(file, tomli_w.dumps(recipe.model_dump(exclude_none=True, exclude={"description"})).encode())
+    return file
+
+
 def check_folder(folder: Path) -> None:
     """The names are common ones, and might be those of a user's own tables."""
     if folder.is_file() or (any(folder.glob("*")) and not (folder / "run.csv").is_file()):
@@ -37,7 +45,7 @@ def check_folder(folder: Path) -> None:
 def save_csv(comparison: Comparison, folder: Path) -> None:
     samples, ranking, computed = comparison.dataset.samples, _ranking(comparison), comparison.bank.computed
     features = {f"features-{number}.csv": pixels for number, pixels in enumerate(computed, 1)}
-    folds = zip(samples, comparison.bank.grouping.groups, comparison.folds + 1, strict=True)
+    folds = zip(samples, comparison.bank.extracted.grouping.groups, comparison.folds + 1, strict=True)
     tables: dict[str, Rows] = {
         "run.csv": [("name", "value"), *_run(comparison).items(), *features.items()],
         "ranking.csv": [ranking[0], *(row.values() for row in ranking)],
@@ -62,7 +70,7 @@ def _run(comparison: Comparison) -> dict[str, Any]:
         "data": ", ".join(map(str, comparison.dataset.sources)),
         "seed": comparison.plan.seed,
         "folds": int(comparison.folds.max()) + 1,
-        "grouped_by": comparison.bank.grouping.method,
+        "grouped_by": comparison.bank.extracted.grouping.method,
         "ranked_by": comparison.plan.rank_by,
         **comparison.versions,
     }

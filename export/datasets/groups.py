@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edge.errors import FileError, RipelineError
+from export.datasets.clips import LEAST_PHOTOS, Likest
+from export.datasets.corrections import is_correction
 from export.datasets.dataset import Dataset, Sample
 from export.datasets.folds import FOLDS
-from export.datasets.lookalikes import copies, joined, series
+from export.datasets.lookalikes import joined, series
+from export.datasets.pictures import Pictures
 
 # Views from `ripeline capture`, and Roboflow's altered copies of one photo.
 NAMED_FRUIT = re.compile(r"(.*fruit[^_]*)_view\d+[._]|(.+)\.rf\.[0-9a-f]+\.")
 TELLING_READINGS = 3  # fewer can be equal by chance
 ONE_FRUIT = 0.8  # a class with more than this share in one group cannot be tested on other fruit
+LEAST_SETS, MOST_IN_A_SET = 20, 8  # of look-alikes
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Grouping:
     groups: np.ndarray  # a number for each sample
     method: str  # in words, for the report
     same_fruit: list[str]  # classes with too few groups, which were cut into blocks
+    guessed: bool = False  # whether photos were tied for no more than looking alike
+    look_alikes: np.ndarray | None = None  # wider sets than the groups, any of which might be one fruit
 
 
 def fruit_names(dataset: Dataset) -> list[Hashable]:
@@ -29,16 +35,18 @@ def fruit_names(dataset: Dataset) -> list[Hashable]:
     rule = dataset.layout.group
     if all(sample.group is not None for sample in dataset.samples):
         return [sample.group for sample in dataset.samples]
-    if rule == "folder":
-        return [photo.parent for photo in dataset.photos]
     try:
-        pattern = re.compile(rule) if rule else NAMED_FRUIT
+        pattern = re.compile(rule) if rule and rule != "folder" else NAMED_FRUIT
     except re.error as error:
         raise RipelineError(f"--group {rule} is not a regular expression ({error}); try '^(.+)_'") from error
 
     def name(sample: Sample) -> Hashable:
         if sample.group is not None:
             return sample.group
+        if is_correction(sample):  # a station names these, and knows nothing of --group
+            return sample.photo
+        if sample.photo and rule == "folder":
+            return sample.photo.parent
         if sample.photo and (match := pattern.search(sample.photo.name)):
             return match.groups() or match.group()
         if sample.photo and rule:
@@ -48,23 +56,50 @@ def fruit_names(dataset: Dataset) -> list[Hashable]:
     return [name(sample) for sample in dataset.samples]
 
 
-def group(dataset: Dataset, names: list[Hashable], likenesses: np.ndarray | None) -> Grouping:
+def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) -> Grouping:
     """Identical samples always share a group. Without --group, so do photos that look like one fruit."""
     samples = dataset.samples
     groups = _tied(_tied(np.arange(len(samples)), names), [sample.fingerprint for sample in samples])
     if len(dataset.sensors) >= TELLING_READINGS:
         groups = _tied(groups, [sample.readings for sample in samples])
+    if pictures:
+        groups = _tied(groups, pictures.originals.tolist())
     if dataset.layout.group:
         return splittable(dataset, groups, f"--group {dataset.layout.group}")
-    if likenesses is None:
+    if pictures is None:
         return splittable(dataset, groups, "identical rows")
     unnamed = np.array([name is None for name in names])
     for members in _by_class(dataset).values():
-        for among, alike in ((members, copies), (members[unnamed[members]], series)):
-            found = alike(likenesses[among])
-            _, first, which = np.unique(found, return_index=True, return_inverse=True)
-            groups = joined(groups, among, among[first[which]])
-    return splittable(dataset, groups, f"{'' if unnamed.all() else 'file names and '}near-duplicate photos")
+        among = members[unnamed[members]]
+        _, first, which = np.unique(
+            series(pictures.likenesses[among]), return_index=True, return_inverse=True
+        )
+        groups = joined(groups, among, among[first[which]])
+    groups, guessed = _with_clips(dataset, groups, pictures)
+    grouping = splittable(
+        dataset, groups, f"{'' if unnamed.all() else 'file names and '}near-duplicate photos"
+    )
+    return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures))
+
+
+def _with_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -> tuple[np.ndarray, bool]:
+    """And whether those are a guess, which the order of the files does not bear out."""
+    firsts = np.sort(np.unique(groups, return_index=True)[1])
+    firsts = firsts[pictures.scenes[firsts] & [not dataset.samples[index].boxed for index in firsts]]
+    if len(firsts) < LEAST_PHOTOS:
+        return groups, False
+    likest = Likest.among(pictures.tones[firsts])
+    labels = dataset.labels[firsts] if dataset.classes else np.zeros(len(firsts), int)
+    if len(pairs := likest.following(labels)):
+        return joined(groups, *firsts[pairs].T), False
+    pairs = likest.bunched(labels)
+    return joined(groups, *firsts[pairs].T), len(pairs) > 0
+
+
+def _look_alikes(groups: np.ndarray, pictures: Pictures) -> np.ndarray | None:
+    _, firsts, which = np.unique(groups, return_index=True, return_inverse=True)
+    most = min(len(firsts) // LEAST_SETS, MOST_IN_A_SET)
+    return Likest.among(pictures.tones[firsts]).sets(most)[which] if most > 1 else None
 
 
 def splittable(dataset: Dataset, groups: np.ndarray, method: str) -> Grouping:
@@ -82,7 +117,9 @@ def splittable(dataset: Dataset, groups: np.ndarray, method: str) -> Grouping:
 def _by_class(dataset: Dataset) -> dict[str, np.ndarray]:
     if not dataset.classes:
         return {dataset.target or "": np.arange(len(dataset.samples))}
-    return {name: np.flatnonzero(dataset.labels == label) for label, name in enumerate(dataset.classes)}
+    return {
+        dataset.classes[label]: np.flatnonzero(dataset.labels == label) for label in np.unique(dataset.labels)
+    }
 
 
 def _tied(groups: np.ndarray, keys: Sequence[Hashable]) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""Telling from the pictures alone which photos show one fruit: copies, and series such as a turntable's.
+"""Telling from thumbnails which photos show one fruit: twins, and series such as a turntable's.
 
 Closeness in colour and outline is no test by itself, since two leaves of one species are closer than two
-sides of one apple. So a copy must match in fine detail, and a series in how it follows on from file to file.
+sides of one apple. So a twin must stand apart from all others, and a series follow on from file to file.
 """
 
 import cv2
@@ -9,12 +9,13 @@ import numpy as np
 from scipy.ndimage import median_filter
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from sklearn.neighbors import NearestNeighbors
 
 from edge.vision.crop import Crop
 
 LIKENESS_PX = 24
-COPY = 0.9  # the correlation of fine detail above which two photos are one; separate fruit reach about 0.8
-SURELY_A_COPY = 0.98
+TWIN = 2.5  # grey levels by which two savings of one photo differ at most
+ALONE = 0.3  # and as a share of the distance to any third
 FURTHER_ON = (8, 10, 12, 15, 18)  # a step to the next file is measured against steps of so many files
 PAIR = 0.5  # one step this small shows the same fruit
 SERIES = 0.65  # and so does a run of steps this small
@@ -39,36 +40,26 @@ def joined(groups: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndar
     return connected_components(links, directed=False)[1][groups]
 
 
-def copies(likenesses: np.ndarray) -> np.ndarray:
-    """A group for each photo and its resaved, relit, turned and mirrored copies."""
-    count = len(likenesses)
-    if count < 2:
-        return np.arange(count)
-    details = np.stack([_detail(each) for each in likenesses])
-    flat, groups = details.reshape(count, -1), np.arange(count)
-    # Smooth fruit under one lamp all share a highlight, so a copy must also stand out from the usual match.
-    rng = np.random.default_rng(0)
-    drawn = rng.integers(count, size=1000)
-    usual = np.median(
-        np.einsum("ij,ij->i", flat[drawn], flat[(drawn + rng.integers(1, count, 1000)) % count])
-    )
-    least = min(COPY + (1 - COPY) * max(usual, 0), SURELY_A_COPY)
-    for start in range(0, count, 256):
-        some = details[start : start + 256]
-        poses = (np.rot90(side, turns, (1, 2)) for side in (some, some[:, ::-1]) for turns in range(4))
-        alike = np.any([pose.reshape(len(some), -1) @ flat[start:].T > least for pose in poses], axis=0)
-        first, second = np.nonzero(alike)
-        groups = joined(groups, first + start, second + start)
-    return groups
+def twin_pairs(likenesses: np.ndarray) -> np.ndarray:
+    """Photos that are all but equal, and like no third. This finds copies of fruit that have no grain."""
+    if len(likenesses) < 3:
+        return np.empty((0, 2), int)
+    flat = _flat(likenesses)
+    distances, others = NearestNeighbors(algorithm="brute").fit(flat).kneighbors(n_neighbors=2)
+    twins = np.flatnonzero(distances[:, 0] < np.minimum(TWIN * flat.shape[1] ** 0.5, ALONE * distances[:, 1]))
+    return np.column_stack([twins, others[twins, 0]])
 
 
-def _detail(picture: np.ndarray) -> np.ndarray:
-    """What is left inside the fruit once smooth shading is taken away, at unit length."""
-    inside = (picture[..., 3] == 255).astype(np.float32)
-    grey = picture[..., :3].mean(axis=2, dtype=np.float32) * inside
-    smooth = cv2.GaussianBlur(grey, (0, 0), 1) / (cv2.GaussianBlur(inside, (0, 0), 1) + 1e-6)
-    detail = (grey - smooth) * inside
-    return detail / max(float(np.linalg.norm(detail)), 1.0)  # a flat picture is a copy of nothing
+def colour_of(likeness: np.ndarray) -> np.ndarray:
+    """The fruit's mean red, green and blue."""
+    sums = likeness.sum(axis=(0, 1))
+    return 255 * sums[:3] / max(sums[3], 1)
+
+
+def _flat(likenesses: np.ndarray) -> np.ndarray:
+    half = LIKENESS_PX // 2
+    small = np.stack([cv2.resize(each, (half, half), interpolation=cv2.INTER_AREA) for each in likenesses])
+    return small[..., :3].reshape(len(small), -1).astype(np.float32)
 
 
 def series(likenesses: np.ndarray) -> np.ndarray:
@@ -76,9 +67,7 @@ def series(likenesses: np.ndarray) -> np.ndarray:
     count = len(likenesses)
     if count < 3:
         return np.arange(count)
-    half = LIKENESS_PX // 2
-    small = np.stack([cv2.resize(each, (half, half), interpolation=cv2.INTER_AREA) for each in likenesses])
-    flat = small[..., :3].reshape(count, -1).astype(np.float32)
+    flat = _flat(likenesses)
     steps = np.linalg.norm(np.diff(flat, axis=0), axis=1)
     # Not the class's typical pair: separate fruit of one variety, filed together, are closer than that.
     further = []

@@ -49,11 +49,12 @@ def read_training_data(
     return _announced(dataset)
 
 
-def read_test_data(data: Data, card: Card, sensors: Path | None = None) -> Dataset:
+def read_test_data(data: Data, card: Card, sensors: Path | None = None, group: str | None = None) -> Dataset:
     """Labelled as a model's own data was, with its classes and columns matched by name."""
     notes: list[str] = []
     cascade = bool(card.classes) and all("/" in name for name in card.classes)
     layout = Layout(
+        group=group,
         sensors=sensors,
         target=card.target if sensors or any(map(is_table, listed(data))) else None,
         cascade=cascade,

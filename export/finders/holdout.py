@@ -6,16 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.parallel import in_parallel
-from edge.progress import progress
-from edge.vision.crop import CropRule, cut
-from edge.vision.finder import Find
-from edge.vision.photos import natural_order, read_photo
+from edge.vision.photos import natural_order
 from export.annotations.boxed import BoxedPhoto
 from export.datasets.dataset import Dataset, Layout, Sample
 from export.datasets.folds import assign_folds
 from export.datasets.groups import fruit_names, group
-from export.datasets.lookalikes import likeness
+from export.datasets.pictures import Pictures
 
 FOLDS = 7  # one is held out
 RUNS = 21  # without --group, photos are cut into about this many runs of neighbours
@@ -38,17 +34,11 @@ def scene_groups(source: Path, photos: Sequence[Path], rule: str | None) -> tupl
     if rule:
         grouping = group(dataset, fruit_names(dataset), None)
         return dict(zip(photos, grouping.groups.tolist(), strict=True)), grouping.method
-    likenesses = progress(in_parallel(_likeness, photos), "Comparing photos", len(photos))
-    grouping = group(dataset, fruit_names(dataset), np.stack(list(likenesses)))
+    grouping = group(dataset, fruit_names(dataset), Pictures.read(photos))
     # Frames from a moving camera do not look alike, but their names follow on.
     _, first, which = np.unique(grouping.groups, return_index=True, return_inverse=True)
     runs = first[which] * RUNS // len(photos)
     return dict(zip(photos, runs.tolist(), strict=True)), f"{grouping.method}, in runs of neighbouring files"
-
-
-def _likeness(photo: Path) -> np.ndarray:
-    rgb = read_photo(photo, detail_px=64).rgb
-    return likeness(cut(rgb, Find.whole(rgb), CropRule(64, 64)))
 
 
 def choose_held_out(photos: Sequence[BoxedPhoto], groups: Mapping[Path, int]) -> set[Path]:

@@ -15,6 +15,7 @@ class Examples:
     groups: np.ndarray
     blocks: list[Block]
     values: np.ndarray | None = None  # a numeric target
+    spoilt: np.ndarray | None = None  # photos that would be unsure at best, such as blurred ones
 
     def __getitem__(self, chosen: np.ndarray) -> "Examples":
         return replace(
@@ -24,6 +25,7 @@ class Examples:
             labels=self.labels[chosen],
             groups=self.groups[chosen],
             values=None if self.values is None else self.values[chosen],
+            spoilt=None if self.spoilt is None else self.spoilt[chosen],
         )
 
     @property

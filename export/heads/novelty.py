@@ -12,6 +12,7 @@ from sklearn.cluster import kmeans_plusplus
 from export.features.learnt import PARTS
 from export.graphs.ops import Var, floats, ints, op, total
 from export.heads.examples import Examples
+from export.heads.learner import in_batches
 from export.heads.scaling import SENSORS, Block, Scaling
 
 UNKNOWN_FROM = 1.0
@@ -45,6 +46,7 @@ class Sense:
     columns: np.ndarray
     scaling: Scaling | None  # None: rows are compared by direction
     prototypes: np.ndarray
+    owners: np.ndarray  # the group that each came from
     reach: float = 1.0
 
     @classmethod
@@ -57,22 +59,25 @@ class Sense:
         index = np.unravel_index(drawn, (samples, views, patches))
         rows = examples.features[index][:, columns]
         scaling = None if by_direction else Scaling.fit(rows, [Block("", slice(0, len(columns)))])
-        sense = cls(columns, scaling, rows)
+        sense = cls(columns, scaling, rows, examples.groups[index[0]])
         rows = sense._place(rows)
         chosen = _spread_out(rows, max(PROTOTYPES, PROTOTYPES_PER_CLASS * len(np.unique(examples.labels))))
-        sense = replace(sense, prototypes=rows[chosen])
+        sense = replace(sense, prototypes=rows[chosen], owners=sense.owners[chosen])
 
-        # Each fruit is held out by ignoring the prototypes of its own group.
         held = rng.permutation(samples)[:MOST_HELD_OUT]
-        own = examples.groups[held, None] == examples.groups[index[0][chosen]]
         seen = np.concatenate([examples.features[held, :1], examples.degraded[held]], axis=1)
-        reached = np.where(own[:, None, None], np.inf, sense._distances(seen)).min(axis=-1).mean(axis=-1)
+        reached = sense.held_out(seen, examples.groups[held])
         reached = reached[np.isfinite(reached)]
         usual = float(np.quantile(reached, KNOWN_SHARE)) if reached.size else 0.0
         return replace(sense, reach=max(usual * allowance.margin, allowance.least, 0.05))
 
     def score(self, features: np.ndarray) -> np.ndarray:
         return self._distances(features).min(axis=-1).mean(axis=-1) / self.reach
+
+    def held_out(self, views: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """As `score` for samples x views, with each fruit held out by ignoring its own group's prototypes."""
+        own = (groups[:, None] == self.owners)[:, None, None]
+        return np.where(own, np.inf, self._distances(views)).min(axis=-1).mean(axis=-1) / self.reach
 
     def graph(self, features: Var) -> Var:
         rows = op.gather(features, ints(self.columns), axis=1)
@@ -122,6 +127,15 @@ class Novelty:
     def score(self, features: np.ndarray) -> np.ndarray:
         """From ... x patches x features to one number for each."""
         return np.maximum.reduce([sense.score(features) for sense in self.senses])
+
+    def held_out(self, examples: Examples) -> np.ndarray:
+        """What each training sample would score if it were new."""
+
+        def scores(some: np.ndarray) -> np.ndarray:
+            views, groups = examples.features[some, :1], examples.groups[some]
+            return np.maximum.reduce([sense.held_out(views, groups)[:, 0] for sense in self.senses])
+
+        return in_batches(scores, np.arange(len(examples.groups)))
 
     def graph(self, features: Var) -> Var:
         return op.max([sense.graph(features) for sense in self.senses])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from edge.errors import FileError, RipelineError
-from edge.files import check_output
+from edge.model.card import Card
 from edge.model.file import open_model
 from edge.progress import console
 from edge.settings import read_settings, read_toml
@@ -12,35 +12,38 @@ from edge.vision.crop import CropRule
 from export.annotations.recognising import holds_boxes
 from export.datasets.classes import check_several_classes, folded
 from export.datasets.dataset import Dataset, Layout
-from export.datasets.folds import assign_folds
 from export.datasets.reading import Data, listed, read_training_data
 from export.finders.recipe import DetectorRecipe
 from export.jobs.boxes import Boxes
+from export.jobs.keeping import Destination
 from export.jobs.saving import Trained, write_model
-from export.recipe import read_recipe, recipe_path
+from export.recipe import Recipe, read_recipe, recipe_path
 from export.reports.finder import Lesson
+from export.scores import Scores
 from export.training.against import OldModel
 from export.training.extractor import Extractor
 from export.training.finder import TaughtFinder
-from export.training.fitting import fit
-from export.training.measured import measure
-from export.training.tasks import task_of
+from export.training.inheritance import layout_of, read_as_before, recipe_of
+from export.training.measured import measure, recipe_for
 
 
 def train(
     data: Data,
-    model: Path,
-    recipe_name: str = "default",
+    model: Path | None = None,
+    recipe_name: str | None = None,
     layout: Layout | None = None,
     weights: Path | None = None,
     against: Path | None = None,
     scenes: Sequence[Path] = (),
     finder_from: Path | None = None,
 ) -> Trained:
-    """Any finder is taught by `scenes`, else kept from an older model, else taught by boxes in `data`."""
-    check_output(model)
+    """Any finder is taught by `scenes`, else kept from an older model, else taught by boxes in `data`.
+
+    The recipe, and whatever `layout` leaves out, are by default those of the model `against`.
+    """
+    destination, old = Destination.of(model, against), OldModel(against) if against else None
     layout, sources = layout or Layout(), listed(data)
-    recipe_name, finder_recipe = _recipes(recipe_name)
+    grader_name, finder_recipe = _recipes(recipe_name or "default")
     boxed = [source for source in sources if holds_boxes(source)]
     if finder_recipe and not (boxed or scenes):
         boxed = sources[:1]
@@ -48,13 +51,19 @@ def train(
         raise RipelineError(
             "a finder learns from one set of boxes, or --scenes, or is kept by --finder; give one"
         )
-    boxes = Boxes.read(boxed[0], layout.group) if boxed else None
+    rule = layout.group or (layout_of(old.card).group if old else None)
+    boxes = Boxes.read(boxed[0], rule) if boxed else None
     finder_recipe = finder_recipe or DetectorRecipe()
 
     folders, fruit = [source for source in sources if source not in boxed], boxes.samples() if boxes else []
-    dataset = read_training_data(folders, layout, fruit, one_will_do=True)
-    old = OldModel(against, dataset) if against else None
-    replaced = [against] if boxes else [against, model]  # boxes alone teach a new finder
+    if against and old:
+        dataset = read_as_before(against, old.card, folders, layout, fruit)
+        old.check_comparable(dataset)
+    else:
+        dataset = read_training_data(folders, layout, fruit, one_will_do=True)
+    inherited = recipe_of(old.card) if old and not recipe_name else None
+    grader_name, recipe = inherited or recipe_for(dataset, grader_name)
+    replaced = [against] if boxes else [against, destination.path]  # boxes alone teach a new finder
     kept = (
         None
         if scenes
@@ -63,12 +72,12 @@ def train(
 
     lesson = None
     if kept or scenes or boxes:
-        _check_can_grade(dataset, recipe_name, weights)
+        _check_can_grade(dataset, recipe, weights)
         if kept:
             console.print(f"Keeping the finder of {kept}")
             lesson = Lesson(TaughtFinder.read(kept), kept_from=kept.name)
         elif boxes:
-            lesson = boxes.teach(finder_recipe, model.with_suffix(".checkpoint"), weights)
+            lesson = boxes.teach(finder_recipe, destination.path.with_suffix(".checkpoint"), weights)
         else:
             from export.jobs.scenes import teach_from_scenes  # with it come PyTorch and the large models
 
@@ -77,13 +86,16 @@ def train(
     else:
         check_several_classes(dataset)
 
-    measured = measure(dataset, recipe_name, weights)
-    examples = measured.examples
-    fitted = fit(measured.recipe, task_of(dataset), examples, assign_folds(examples.labels, examples.groups))
-    remarks = {"against": old.compared(dataset, fitted.held_out, examples.groups)} if old else {}
-    trained = write_model(model, measured, fitted, remarks, lesson)
+    measured = measure(dataset, grader_name, recipe, weights)
+    fitted = measured.fit()
+
+    def remarks(card: Card) -> Scores:
+        groups = measured.examples.groups
+        return {"against": old.compared(card, measured.dataset, fitted.held_out, groups)} if old else {}
+
+    trained = write_model(destination, measured, fitted, remarks, lesson)
     if boxes and not kept:
-        model.with_suffix(".checkpoint").unlink()
+        destination.path.with_suffix(".checkpoint").unlink()
     return trained
 
 
@@ -109,9 +121,8 @@ def _has_a_finder(model: Path | None, dataset: Dataset) -> bool:
     return bool(card.detect and card.crop and ours & theirs)
 
 
-def _check_can_grade(dataset: Dataset, recipe_name: str, weights: Path | None) -> None:
+def _check_can_grade(dataset: Dataset, recipe: Recipe, weights: Path | None) -> None:
     """Before the long work on the finder."""
-    recipe = read_recipe(recipe_name)
     if not dataset.photos or not recipe.takes_picture:
         raise FileError(
             dataset.sources[0], "a finder needs a grader of photos; give photos, and a recipe for them"

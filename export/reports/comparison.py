@@ -2,11 +2,13 @@
 
 from itertools import compress
 
+from edge.model.figures import figure
 from export.comparison.compare import Comparison, Entry
 from export.comparison.papers import Paper
 from export.reports.charts import MOST_LINES, Chart, outcome_charts, sweep_chart
 from export.reports.html import render
-from export.reports.terminal import cautions, show, summary, table
+from export.reports.terminal import show, table
+from export.reports.wording import cautions, grouping_doubts, summary, verdicts
 
 SHOWN = 20
 
@@ -17,7 +19,7 @@ def print_comparison(comparison: Comparison, paper: Paper | None) -> None:
         [str(rank), *(entry.candidate.parts[part] for part in varied), *_figures(comparison, entry)]
         for rank, entry in enumerate(ranking[:SHOWN], 1)
     )
-    show(table(["", *varied], [comparison.plan.rank_by, "ms", "kB"], rows))
+    show(*verdicts(comparison.scores), table(["", *varied], [comparison.plan.rank_by, "ms", "kB"], rows))
     if ranking[SHOWN:]:
         show(f"... and {len(ranking) - SHOWN} more in the report.")
     if ranking[1:]:
@@ -25,7 +27,7 @@ def print_comparison(comparison: Comparison, paper: Paper | None) -> None:
             "\nThe best of many scores is flattered by luck. On data that did not choose it, the winner gets:"
         )
     f1 = f" Mean F1 {comparison.scores['f1']:.1%}." if comparison.plan.rank_by == "f1" else ""
-    show(summary(comparison.scores) + f1, *cautions(comparison.scores))
+    show(summary(comparison.scores) + f1, *grouping_doubts(comparison.scores), *cautions(comparison.scores))
     if paper:
         show(f"\nThe paper reports {paper.published}, on its own data. Where we depart from it:")
         show(*(f"- {departure}" for departure in paper.departures))
@@ -56,7 +58,7 @@ def _varied(comparison: Comparison) -> list[str]:
 def _figures(comparison: Comparison, entry: Entry) -> list[str]:
     score = f"{entry.score:.1%} ± {100 * entry.spread:4.1f}"
     if comparison.plan.rank_by == "rmse":
-        score = f"{entry.score:.4g} ± {entry.spread:.2g}"
+        score = f"{figure(entry.score, 4)} ± {figure(entry.spread, 2)}"
     return [score, f"{entry.milliseconds:.2f}", f"{entry.kilobytes:,.0f}"]
 
 

@@ -7,11 +7,13 @@ import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from edge.model.figures import figure
 from edge.vision.crop import thumbnail
+from export.reports.wording import grouping_doubts, span, verdicts
 
 _TEMPLATES = Environment(loader=PackageLoader("export.reports"), autoescape=True, undefined=StrictUndefined)
-_TEMPLATES.filters["percent"] = "{:.1%}".format
-_TEMPLATES.filters["figure"] = "{:.3g}".format
+_TEMPLATES.filters |= {"percent": "{:.1%}".format, "figure": figure, "span": span}
+_TEMPLATES.filters |= {"verdicts": verdicts, "grouping_doubts": grouping_doubts}
 
 
 def render(template: str, **values: Any) -> str:

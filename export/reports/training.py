@@ -4,32 +4,52 @@ from typing import Any
 
 import numpy as np
 
+from edge.fruit import PICTURE_MARGIN
 from edge.model.card import Card
-from export.datasets.dataset import Dataset, variety_of
+from edge.model.figures import figure
+from edge.vision.photos import read_photo
+from export.datasets.dataset import Dataset, Sample, variety_of
 from export.reports.charts import outcome_charts
 from export.reports.html import picture_uri, render
-from export.reports.terminal import cautions, comparison_cautions
-from export.training.cutting import crop_of
+from export.reports.wording import cautions, comparison_cautions
+from export.training.cutting import crop_of, main_fruit
 
 MOST_MISTAKES = 48
 WORST_VALUES = 16
 MOST_CROPS = 24
+ENLARGED_PX = 512
 
 
 def training_report(
     name: str, card: Card, dataset: Dataset, held_out: np.ndarray, finder: dict[str, Any] | None = None
 ) -> str:
-    def figure(index: int) -> dict[str, object]:
-        sample, answer = dataset.samples[index], held_out[index]
-        crop = crop_of(sample.photo, card.crop, sample.find) if sample.photo and card.crop else None
-        return {
-            "picture": crop and picture_uri(np.where(crop.mask[..., None], crop.rgb, np.uint8(214))),
-            "file": f"{sample.source.name}/{sample.name}" if several else sample.name,
-            "truth": sample.label if card.classes else f"{sample.label:.4g}",
-            "guess": f"{card.classes[answer.argmax()]} {answer.max():.0%}"
-            if card.classes
-            else f"{answer[0]:.4g}",
-        }
+    def named(sample: Sample) -> str:
+        return f"{sample.source.name}/{sample.name}" if several else sample.name
+
+    def mistake(index: int) -> dict[str, object]:
+        """With the fruit as it was photographed, for a person to judge its label by."""
+        sample, answer, picture = dataset.samples[index], held_out[index], None
+        if sample.photo and card.crop:
+            photo = read_photo(sample.photo)
+            box = main_fruit(photo, card.crop, sample.find).box.around(PICTURE_MARGIN, photo.rgb.shape)
+            picture = picture_uri(box.of(photo.rgb), ENLARGED_PX)
+        if card.classes:
+            lines = [f"graded {card.classes[answer.argmax()]} {answer.max():.0%}", f"labelled {sample.label}"]
+        else:
+            value, truth = float(answer[0]), float(sample.label)
+            lines = [
+                f"off by {figure(abs(value - truth))}",
+                f"predicted {figure(value, 4)}",
+                f"measured {figure(truth, 4)}",
+            ]
+        return {"picture": picture, "file": named(sample), "lines": lines}
+
+    def seen(sample: Sample) -> dict[str, object]:
+        assert sample.photo is not None
+        assert card.crop is not None
+        crop = crop_of(sample.photo, card.crop, sample.find)
+        picture = picture_uri(np.where(crop.mask[..., None], crop.rgb, np.uint8(214)), ENLARGED_PX)
+        return {"picture": picture, "file": named(sample)}
 
     several = len(dataset.sources) > 1
     if card.classes:
@@ -51,8 +71,8 @@ def training_report(
         charts=[] if len(card.classes) == 1 else outcome_charts(card.scores, dataset.labels, held_out),
         variety_accuracy=_variety_accuracy(dataset, held_out) if dataset.layout.cascade else None,
         wrong=len(wrong),
-        mistakes=[figure(index) for index in worst],
-        crops=[figure(index) for index in spread] if card.crop else [],
+        mistakes=[mistake(index) for index in worst],
+        crops=[seen(dataset.samples[index]) for index in spread] if card.crop else [],
     )
 
 

@@ -6,10 +6,13 @@ import numpy as np
 from scipy.stats import binomtest
 
 from edge.errors import FileError
+from edge.model.card import Card
 from edge.model.grader import Grader
 from export.datasets.classes import folded
+from export.datasets.corrections import is_correction
 from export.datasets.dataset import Dataset
 from export.scores import Scores
+from export.training.advice import advise
 from export.training.evaluation import grade_samples
 from export.training.history import held_out_answers
 
@@ -17,9 +20,12 @@ BY_CHANCE = 0.05
 
 
 class OldModel:
-    def __init__(self, path: Path, dataset: Dataset) -> None:
+    def __init__(self, path: Path) -> None:
         self._path, self._grader = path, Grader(path)
-        card = self._grader.card
+        self.card = self._grader.card
+
+    def check_comparable(self, dataset: Dataset) -> None:
+        path, card = self._path, self.card
         known = {folded(name) for name in card.classes}
         if not (known & set(map(folded, dataset.classes)) if dataset.classes else card.task == "regress"):
             raise FileError(path, "it was trained for other classes; give --against the model to be replaced")
@@ -30,13 +36,13 @@ class OldModel:
         if not set(card.sensors) <= set(dataset.sensors) or (card.crop and not dataset.photos):
             raise FileError(path, "it needs photos or readings that this data lacks; give --against another")
 
-    def compared(self, dataset: Dataset, held_out: np.ndarray, groups: np.ndarray) -> Scores:
+    def compared(self, new: Card, dataset: Dataset, held_out: np.ndarray, groups: np.ndarray) -> Scores:
         """On a sample that it was trained on, the old model stands by what it said when that was held out.
 
         A new view of a fruit that it was trained on is left out: it has seen that fruit, and the new model's
         fold has not.
         """
-        remembered = held_out_answers(self._grader.card)
+        remembered = held_out_answers(self.card)
         trained = np.array([sample.fingerprint in remembered for sample in dataset.samples])
         fresh = ~np.isin(groups, groups[trained])
         old: list[str | float | None] = [remembered.get(sample.fingerprint) for sample in dataset.samples]
@@ -62,16 +68,18 @@ class OldModel:
             for source in map(str, dataset.sources)
             for seen in (True, False)
         ]
-        return {
+        compared = {
             "model": self._path.name,
             "knows_its_training": bool(remembered),
             "left_out": int((~trained & ~fresh).sum()),
+            "only_corrections": all(map(is_correction, dataset.samples)),
             "parts": [
                 {"source": source, "trained_old": seen, **_paired(before[among], after[among], groups[among])}
                 for source, seen, among in parts
                 if among.any()
             ],
         }
+        return advise(self.card, new, compared) | compared
 
 
 def _paired(before: np.ndarray, after: np.ndarray, groups: np.ndarray) -> Scores:
@@ -83,5 +91,7 @@ def _paired(before: np.ndarray, after: np.ndarray, groups: np.ndarray) -> Scores
         "samples": len(before),
         "old_error": float(before.mean()),
         "new_error": float(after.mean()),
+        "better_on": better,
+        "worse_on": worse,
         "verdict": ("better" if better > worse else "worse") if clear else "no clear change",
     }

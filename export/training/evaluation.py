@@ -14,40 +14,49 @@ from edge.progress import progress
 from edge.tables.cells import is_table
 from edge.tables.grading import grade_readings
 from edge.vision.photos import read_photo
-from export.datasets.dataset import Sample
+from export.datasets.dataset import Dataset, Sample
+from export.datasets.groups import fruit_names, group
+from export.datasets.pictures import Pictures
 from export.datasets.reading import read_test_data
-from export.scores import Scores, interval, score_grades, score_values
+from export.intervals import Evidence
+from export.scores import Scores, errors_of, score_grades, score_sorting, score_values
 from export.training.cutting import main_fruit
 from export.training.history import held_out_answers
 
 
-def evaluate(model: Path | Grader, data: Path, sensors: Path | None = None) -> Scores:
+def evaluate(
+    model: Path | Grader, data: Path, sensors: Path | None = None, rule: str | None = None
+) -> Scores:
+    """`rule` says what marks one fruit, as --group does."""
     grader = model if isinstance(model, Grader) else Grader(model)
     card = grader.card
     _check_kind(card, data, sensors)
-    dataset = read_test_data(data, card, sensors)
+    dataset = read_test_data(data, card, sensors, rule)
+    evidence = Evidence(_groups(dataset))
     fruits = grade_samples(grader, dataset.samples, dataset.sensors)
     found = [fruit for fruit in fruits if fruit]
     if not found:
         raise FileError(data, "no fruit was found in any of its photos; check that they are not blank")
-    truth = dataset.labels[[fruit is not None for fruit in fruits]]
+    is_found = np.array([fruit is not None for fruit in fruits])
+    truth = dataset.labels[is_found]
 
     if card.classes:
-        probabilities = np.array([[fruit.probabilities[name] for name in card.classes] for fruit in found])
-        scores = score_grades(
-            card.classes, truth, probabilities, grader.thresholds.unsure, steps=_steps(card)
-        )
-        # A fruit that was not found is an error.
-        right = np.append(probabilities.argmax(axis=1) == truth, np.zeros(len(fruits) - len(found)))
-        scores |= {"accuracy": float(right.mean()), "interval": interval(right)}
+        answers = np.array([[fruit.probabilities[name] for name in card.classes] for fruit in found])
+        scores = score_grades(card.classes, truth, answers, evidence[is_found], _steps(card))
     else:
-        scores = {"target": card.target, **score_values(truth, np.array([fruit.value for fruit in found]))}
+        answers = np.array([[fruit.value] for fruit in found])
+        scores = {"target": card.target, **score_values(truth, answers[:, 0], evidence[is_found])}
+    errors = np.ones(len(fruits), bool if card.classes else float)  # a fruit that was not found is wrong
+    errors[is_found] = errors_of(truth, answers)
+    if card.classes:
+        scores |= {"accuracy": float(np.mean(~errors)), "interval": evidence.share(~errors)}
+    scores |= score_sorting(errors, np.array([fruit.status if fruit else "" for fruit in fruits]), evidence)
     trained_on = held_out_answers(card)
     return scores | {
         "samples": len(fruits),
         "of": dataset.noun,
         "not_found": len(fruits) - len(found),
-        "unknown": sum(fruit.status == "unknown" for fruit in found) / len(found),
+        "groups": len(np.unique(evidence.groups)),
         "trained_on": sum(sample.fingerprint in trained_on for sample in dataset.samples),
     }
 
@@ -67,6 +76,11 @@ def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str])
 
     graded = in_parallel(grade, samples) if grader.card.takes_pictures else map(grade, samples)
     return list(progress(graded, "Grading", len(samples))) if samples else []
+
+
+def _groups(dataset: Dataset) -> np.ndarray:
+    pictures = Pictures.read(dataset.photos) if dataset.photos and not dataset.layout.group else None
+    return group(dataset, fruit_names(dataset), pictures).groups
 
 
 def _check_kind(card: Card, data: Path, sensors: Path | None) -> None:

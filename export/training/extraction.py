@@ -1,8 +1,9 @@
 """Reading every photo once, and keeping only its features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,15 +12,17 @@ import numpy as np
 
 from edge.errors import FileError
 from edge.model.runtime import Runtime
-from edge.progress import progress
+from edge.progress import console, progress
 from edge.vision.crop import CropRule
 from edge.vision.photos import MAX_BYTES, Photo, read_photo
-from export.datasets.dataset import Dataset, Sample
+from edge.vision.quality import Quality, advice
+from export.datasets.corrections import overruled
+from export.datasets.dataset import Dataset, Sample, some
 from export.datasets.folds import strata
 from export.datasets.groups import Grouping, fruit_names, group
-from export.datasets.lookalikes import likeness
+from export.datasets.pictures import Pictures, Traits
 from export.heads.examples import Examples
-from export.training.cutting import main_fruit
+from export.training.cutting import main_fruit, worst_picture
 from export.training.extractor import Extractor
 from export.training.views import Views
 from export.training.workers import Workers
@@ -34,41 +37,71 @@ class _Measure:
     graph: bytes
     rule: CropRule
     copies: int
+    worst: Quality
 
     @cached_property
     def runtime(self) -> Runtime:
         return Runtime(self.graph)
 
-    def __reduce__(self) -> tuple[type, tuple[bytes, CropRule, int]]:
-        return _Measure, (self.graph, self.rule, self.copies)
+    def __reduce__(self) -> tuple[type, tuple[bytes, CropRule, int, Quality]]:
+        return _Measure, (self.graph, self.rule, self.copies, self.worst)
+
+
+@dataclass(frozen=True)
+class Extracted:
+    dataset: Dataset  # less any photos that a later folder overruled
+    examples: list[Examples]  # for each extractor
+    grouping: Grouping
+    worst_pictures: dict[CropRule, Quality]
 
 
 def extract(
     dataset: Dataset, extractors: Sequence[tuple[Extractor, int]], workers: Workers | None = None
-) -> tuple[list[Examples], Grouping]:
-    """Examples for each extractor, which comes with the number of varied copies that its recipe asks for."""
+) -> Extracted:
+    """Each extractor comes with the number of varied copies that its recipe asks for."""
     names, count = fruit_names(dataset), len(dataset.samples)
     most_copies = max(1, ENOUGH_ROWS // count - 1)
-    measures = [_Measure(each.graph, each.rule, min(n, most_copies)) for each, n in extractors if each.rule]
-    arrays, likenesses = _measure_all(dataset, measures, workers or Workers()) if measures else ([], None)
-    grouping = group(dataset, names, likenesses)
+    worst = {
+        rule: worst_picture(dataset.samples, rule) for rule in {each.rule for each, _ in extractors} if rule
+    }
+    measures = [
+        _Measure(each.graph, each.rule, min(n, most_copies), worst[each.rule])
+        for each, n in extractors
+        if each.rule
+    ]
+    arrays, pictures = _measure_all(dataset, measures, workers or Workers()) if measures else ([], None)
+    if pictures and (outdated := overruled(dataset, pictures)):
+        kept = np.setdiff1d(np.arange(count), list(outdated))
+        dataset, names, pictures = _without(dataset, outdated), [names[i] for i in kept], pictures[kept]
+        arrays = [[rows[kept] for rows in each] for each in arrays]
+
+    grouping = group(dataset, names, pictures)
     labels, values = strata(dataset.labels), None if dataset.classes else dataset.labels
-    readings, pictured = dataset.readings[:, None, None, :], iter(arrays)
-    return [
-        Examples(
-            *(next(pictured) if each.rule else (readings, readings)),
-            labels,
-            grouping.groups,
-            each.blocks,
-            values,
+    readings, pictured, examples = dataset.readings[:, None, None, :], iter(arrays), []
+    for each, _ in extractors:
+        features, degraded, spoilt = next(pictured) if each.rule else (readings, readings, None)
+        examples.append(Examples(features, degraded, labels, grouping.groups, each.blocks, values, spoilt))
+    return Extracted(dataset, examples, grouping, worst)
+
+
+def _without(dataset: Dataset, outdated: dict[int, int]) -> Dataset:
+    samples = dataset.samples
+    pairs = [f"{samples[old].photo} (now {samples[new].label})" for old, new in outdated.items()]
+    note = f"Left out, since a later folder files a copy under another class: {some(pairs, 10)}."
+    console.print(note)
+    left = [sample for index, sample in enumerate(samples) if index not in outdated]
+    if emptied := sorted(set(dataset.classes) - {sample.label for sample in left}):
+        raise FileError(
+            samples[0].source, f'every photo of "{emptied[0]}" was corrected; add some, or remove it'
         )
-        for each, _ in extractors
-    ], grouping
+    return replace(dataset, samples=left, notes=[*dataset.notes, note])
 
 
 def _measure_all(
     dataset: Dataset, measures: list[_Measure], workers: Workers
-) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
+) -> tuple[list[list[np.ndarray]], Pictures | None]:
+    """For each measure its features, degraded features and whether each photo is spoilt."""
+
     def content(photo: Path) -> bytes | None:
         if workers.share_a_disk:
             return None
@@ -77,45 +110,50 @@ def _measure_all(
         return photo.read_bytes()
 
     count, shared = len(dataset.samples), workers.share(tuple(measures))
+    # With --group, pictures are compared only to find what a later folder corrects.
+    compared = not dataset.layout.group or len(dataset.sources) > 1
     jobs = (
-        (shared, each, content(photo)) for each, photo in zip(dataset.samples, dataset.photos, strict=True)
+        (shared, each, content(photo), compared)
+        for each, photo in zip(dataset.samples, dataset.photos, strict=True)
     )
-    arrays: list[tuple[np.ndarray, np.ndarray]] = []
-    likenesses = []
-    for index, (features, small) in enumerate(
+    arrays: list[list[np.ndarray]] = []
+    all_traits = []
+    for index, (results, traits) in enumerate(
         progress(workers.measure(_measure, jobs), "Measuring photos", count)
     ):
         # Filled in place, since stacking a list would hold everything twice.
-        arrays = arrays or [
-            (np.empty((count, *each[:-1].shape), np.float32), np.empty((count, *each[-1:].shape), np.float32))
-            for each in features
-        ]
-        for (trained_on, degraded), each in zip(arrays, features, strict=True):
-            trained_on[index], degraded[index] = each[:-1], each[-1:]
-        likenesses.append(small)
-    return arrays, np.stack(likenesses)
+        arrays = arrays or [[np.empty((count, *part.shape), part.dtype) for part in each] for each in results]
+        for rows, part in zip(chain(*arrays), chain(*results), strict=True):
+            rows[index] = part
+        all_traits += [traits] if traits else []
+    return arrays, Pictures.of(all_traits) if compared else None
 
 
 def _measure(
-    measures: Sequence[_Measure], sample: Sample, content: bytes | None
-) -> tuple[list[np.ndarray], np.ndarray]:
+    measures: Sequence[_Measure], sample: Sample, content: bytes | None, compared: bool
+) -> tuple[list[list[np.ndarray]], Traits | None]:
     assert sample.photo is not None
     cv2.setNumThreads(1)  # photos are spread over the cores instead
     photo = read_photo(sample.photo) if content is None else _decoded(content, sample.photo)
+    finds = {
+        rule: main_fruit(photo, rule, sample.find) for rule in dict.fromkeys(each.rule for each in measures)
+    }
     crops = {}
     for rule, copies in dict.fromkeys((each.rule, each.copies) for each in measures):
-        views = Views(photo.rgb, main_fruit(photo, rule, sample.find), rule, seed=sample.fingerprint)
+        views = Views(photo.rgb, finds[rule], rule, seed=sample.fingerprint)
         crops[rule, copies] = [views.plain, *(views.varied() for _ in range(copies)), views.degraded()]
-    readings = np.array(sample.readings, np.float32)
-    return [
-        np.stack(
+    readings, results = np.array(sample.readings, np.float32), []
+    for each in measures:
+        features = np.stack(
             [
                 each.runtime.run(image=crop.rgb, mask=crop.mask, sensors=readings)["features"]
                 for crop in crops[each.rule, each.copies]
             ]
         )
-        for each in measures
-    ], likeness(next(iter(crops.values()))[0])
+        spoilt = finds[each.rule].advice or advice(photo.rgb, finds[each.rule], each.worst)
+        results.append([features[:-1], features[-1:], np.array(bool(spoilt))])
+    seen = finds[measures[0].rule].box.of(photo.rgb) if sample.boxed else photo.rgb
+    return results, Traits.of(seen, next(iter(crops.values()))[0]) if compared else None
 
 
 def _decoded(content: bytes, photo: Path) -> Photo:

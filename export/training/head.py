@@ -22,8 +22,17 @@ class Head:
     units: tuple[float, float] | None  # a numeric target's mean and deviation
 
     @classmethod
-    def fit(cls, recipe: Recipe, examples: Examples, reduction: Reduction | None = None) -> "Head":
-        """A `reduction` that was fitted on the same examples saves fitting the recipe's again."""
+    def fit(
+        cls,
+        recipe: Recipe,
+        examples: Examples,
+        reduction: Reduction | None = None,
+        chosen: dict[str, Any] | None = None,
+    ) -> "Head":
+        """A `reduction` that was fitted on the same examples saves fitting the recipe's again.
+
+        Settings that are `chosen` are not searched for.
+        """
         values, units = examples.values, None
         learner = learner_for(recipe.classifier.name, numeric=values is not None)
         reduction = reduction or Reduction.fit(recipe, examples)
@@ -31,7 +40,7 @@ class Head:
             units = float(values.mean()), float(values.std()) or 1.0
             values = (values - units[0]) / units[1]
         taught = Taught(reduction.apply(examples.features), examples.labels, values, examples.groups)
-        chosen = best_settings(recipe.classifier, taught)
+        chosen = best_settings(recipe.classifier, taught) if chosen is None else chosen
         return cls(reduction, learner(**chosen).fit(*taught.rows_and_targets()), chosen, units)
 
     @property

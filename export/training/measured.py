@@ -8,37 +8,46 @@ import numpy as np
 
 from edge.model.card import Card
 from edge.progress import console
+from export.datasets.corrections import CALIBRATED
 from export.datasets.dataset import Dataset, variety_of
+from export.datasets.folds import assign_folds
 from export.datasets.groups import Grouping
 from export.heads.examples import Examples
+from export.intervals import Evidence
 from export.recipe import Recipe, read_recipe
-from export.scores import Scores, score_grades, score_values
+from export.scores import Scores, errors_of, score_grades, score_sorting, score_values, skill
 from export.training import history
-from export.training.cutting import choose_crop_rule, worst_picture
-from export.training.extraction import extract
+from export.training.cutting import choose_crop_rule
+from export.training.extraction import Extracted, extract
 from export.training.extractor import Extractor
-from export.training.fitting import Fitted
-from export.training.tasks import Predictor
-
-CALIBRATED = "_calibrated"  # how `ripeline capture` ends the name of a photo whose colour it corrected
+from export.training.fitting import Fitted, fit
+from export.training.inheritance import recorded
+from export.training.tasks import Predictor, task_of
 
 
 @dataclass(frozen=True)
 class Measured:
-    dataset: Dataset
+    extracted: Extracted
     recipe_name: str
     recipe: Recipe
     extractor: Extractor
     examples: Examples
-    grouping: Grouping
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.extracted.dataset
+
+    def fit(self, folds: np.ndarray | None = None) -> Fitted:
+        examples, look_alikes = self.examples, self.extracted.grouping.look_alikes
+        folds = assign_folds(examples.labels, examples.groups) if folds is None else folds
+        return fit(self.recipe, task_of(self.dataset), examples, folds, look_alikes)
 
 
-def measure(dataset: Dataset, recipe_name: str, weights: Path | None = None) -> Measured:
-    recipe_name, recipe = recipe_for(dataset, recipe_name)
+def measure(dataset: Dataset, recipe_name: str, recipe: Recipe, weights: Path | None = None) -> Measured:
     rule = choose_crop_rule(recipe, dataset.samples) if recipe.takes_picture else None
     extractor = Extractor(recipe, rule, weights, sensors=dataset.sensors)
-    [examples], grouping = extract(dataset, [(extractor, recipe.copies)])
-    return Measured(dataset, recipe_name, recipe, extractor, examples, grouping)
+    extracted = extract(dataset, [(extractor, recipe.copies)])
+    return Measured(extracted, recipe_name, recipe, extractor, extracted.examples[0])
 
 
 def recipe_for(dataset: Dataset, name: str) -> tuple[str, Recipe]:
@@ -52,27 +61,46 @@ def without_pictures(recipe: Recipe) -> Recipe:
     return recipe.but(features=["sensors"], region="whole", copies=0)
 
 
-def score(dataset: Dataset, grouping: Grouping, held_out: np.ndarray, sure_from: float = 0.0) -> Scores:
+def score(dataset: Dataset, grouping: Grouping, held_out: np.ndarray) -> Scores:
+    evidence = Evidence(grouping.groups, cross_validated=True)
     if dataset.classes:
-        scores = score_grades(
-            dataset.classes, dataset.labels, held_out, sure_from, grouping.groups, dataset.steps
-        )
+        scores = score_grades(dataset.classes, dataset.labels, held_out, evidence, dataset.steps)
     else:
-        scores = {"target": dataset.target, **score_values(dataset.labels, held_out[:, 0])}
+        scores = {"target": dataset.target, **score_values(dataset.labels, held_out[:, 0], evidence)}
     return scores | {
         "of": dataset.noun,
         "groups": len(np.unique(grouping.groups)),
         "grouped_by": grouping.method,
+        "groups_guessed": grouping.guessed,
         "same_fruit": grouping.same_fruit,
     }
 
 
-def card_of(measured: Measured, fitted: Fitted, remarks: Scores) -> Card:
+def _scores_of(dataset: Dataset, grouping: Grouping, fitted: Fitted) -> Scores:
+    """If most of the score goes with the look-alikes, its intervals stretch to what is left without them."""
+    truth, apart = dataset.labels, fitted.without_look_alikes
+    scores = score(dataset, grouping, fitted.held_out) | score_sorting(
+        errors_of(truth, fitted.held_out), fitted.statuses, Evidence(grouping.groups, cross_validated=True)
+    )
+    if apart is None or grouping.look_alikes is None or not scores["beats_guessing"]:
+        return scores
+    if skill(truth, apart) >= skill(truth, fitted.held_out) / 2:
+        return scores
+    errors, evidence = errors_of(truth, apart), Evidence(grouping.look_alikes, cross_validated=True)
+    worse = score_sorting(errors, fitted.statuses, evidence)
+    worse |= {"interval": evidence.share(~errors)} if dataset.classes else {}
+    for name in ("interval", "error_when_sure_interval"):
+        if worse.get(name):
+            scores[name] = [min(scores[name][0], worse[name][0]), max(scores[name][1], worse[name][1])]
+    return scores | {"error_without_look_alikes": float(errors.mean())}
+
+
+def card_of(measured: Measured, fitted: Fitted, model: Path) -> Card:
     dataset, rule = measured.dataset, measured.extractor.rule
     of_photos: dict[str, Any] = {}
     if rule:
         of_photos = {
-            "worst_picture": worst_picture(dataset.samples, rule),
+            "worst_picture": measured.extracted.worst_pictures[rule],
             "colour_calibrated": _calibrated(dataset),
         }
     return Card(
@@ -88,8 +116,9 @@ def card_of(measured: Measured, fitted: Fitted, remarks: Scores) -> Card:
             "name": measured.recipe_name,
             **measured.recipe.model_dump(),
             "heads": choices(dataset, fitted.predictor),
+            "options": recorded(dataset.layout, model),
         },
-        scores=score(dataset, measured.grouping, fitted.held_out, fitted.thresholds.unsure) | remarks,
+        scores=_scores_of(dataset, measured.extracted.grouping, fitted),
         trained_on=history.pack(dataset, fitted.held_out),
         **of_photos,
     )

@@ -1,6 +1,7 @@
 """The three things that a model can be asked for: a class, a number, or a variety and then its stage.
 
 A task fits a `Predictor`, whose raw outputs on held-out fruit then fit a `Finish` that calibrates them.
+One that is fitted `like` another takes its settings, and searches no grid.
 """
 
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from export.training.head import Head
 from export.training.reduction import Reduction
 
 Reuse = dict[Any, Any]  # one for each set of training examples, so that recipes share what they can
+Chosen = dict[str, Any] | None  # what one stage's grid search settled on; None searches it
 
 
 class Finish(Protocol):
@@ -33,7 +35,7 @@ class Stage:
     width: int
 
     @classmethod
-    def fit(cls, recipe: Recipe, examples: Examples, width: int, reuse: Reuse) -> "Stage":
+    def fit(cls, recipe: Recipe, examples: Examples, width: int, reuse: Reuse, chosen: Chosen) -> "Stage":
         if examples.values is None:
             taught, labels = np.unique(examples.labels, return_inverse=True)
             if len(taught) < 2:
@@ -41,7 +43,7 @@ class Stage:
             examples = replace(examples, labels=labels)
         else:
             taught = np.arange(1)
-        return cls(Head.fit(recipe, examples, Reduction.fit(recipe, examples, reuse)), taught, width)
+        return cls(Head.fit(recipe, examples, Reduction.fit(recipe, examples, reuse), chosen), taught, width)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         raw = np.zeros((*features.shape[:-2], self.width))
@@ -63,6 +65,10 @@ class Predictor:
     def heads(self) -> list[Head]:
         return [stage.head for stage in self.stages if stage.head]
 
+    @property
+    def chosen(self) -> list[Chosen]:
+        return [stage.head.chosen if stage.head else None for stage in self.stages]
+
     def predict(self, features: np.ndarray) -> np.ndarray:
         return np.concatenate([stage.predict(features) for stage in self.stages], axis=-1)
 
@@ -75,8 +81,10 @@ class Classify:
     classes: int
     output = "probabilities"
 
-    def fit(self, recipe: Recipe, examples: Examples, reuse: Reuse) -> Predictor:
-        return Predictor([Stage.fit(recipe, examples, self.classes, reuse)])
+    def fit(
+        self, recipe: Recipe, examples: Examples, reuse: Reuse, like: Predictor | None = None
+    ) -> Predictor:
+        return Predictor([Stage.fit(recipe, examples, self.classes, reuse, like.chosen[0] if like else None)])
 
     def finish(self, raw: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> Finish:
         return Calibration.fit(raw, labels, fruit=len(np.unique(groups)))
@@ -86,8 +94,10 @@ class Classify:
 class Regress:
     output = "value"
 
-    def fit(self, recipe: Recipe, examples: Examples, reuse: Reuse) -> Predictor:
-        return Predictor([Stage.fit(recipe, examples, 1, reuse)])
+    def fit(
+        self, recipe: Recipe, examples: Examples, reuse: Reuse, like: Predictor | None = None
+    ) -> Predictor:
+        return Predictor([Stage.fit(recipe, examples, 1, reuse, like.chosen[0] if like else None)])
 
     def finish(self, raw: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> Finish:
         return _AsItIs()
@@ -117,10 +127,18 @@ class Cascade:
             for each, (first, count) in enumerate(zip(firsts, counts, strict=True))
         ]
 
-    def fit(self, recipe: Recipe, examples: Examples, reuse: Reuse) -> Predictor:
+    def fit(
+        self, recipe: Recipe, examples: Examples, reuse: Reuse, like: Predictor | None = None
+    ) -> Predictor:
         return Predictor(
             [
-                Stage.fit(recipe, replace(examples[among], labels=answers), width, reuse.setdefault(head, {}))
+                Stage.fit(
+                    recipe,
+                    replace(examples[among], labels=answers),
+                    width,
+                    reuse.setdefault(head, {}),
+                    like.chosen[head] if like else None,
+                )
                 for head, (among, answers, width) in enumerate(self._questions(examples.labels))
             ]
         )

@@ -3,7 +3,8 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from export.scores import interval, score_grades, score_values
+from export.intervals import Evidence
+from export.scores import score_grades, score_sorting, score_values
 
 
 def test_a_confusion_matrix_worked_by_hand():
@@ -43,10 +44,38 @@ def test_steps_count_how_far_off_each_grade_is():
 def test_views_of_one_fruit_do_not_narrow_the_interval():
     right = np.arange(20) < 15
     wilson = binomtest(15, 20).proportion_ci(method="wilson")
-    assert interval(right) == pytest.approx(list(wilson))
-    assert interval(np.repeat(right, 10), np.repeat(range(20), 10)) == pytest.approx(list(wilson))
+    assert Evidence(np.arange(20)).share(right) == pytest.approx(list(wilson))
+    assert Evidence(np.repeat(range(20), 10)).share(np.repeat(right, 10)) == pytest.approx(list(wilson))
 
 
 def test_errors_of_a_numeric_target():
     scores = score_values(np.array([0.0, 10.0]), np.array([3.0, 9.0]))
     assert [scores[name] for name in ("mae", "rmse", "bias", "r2")] == pytest.approx([2, 5**0.5, 1, 0.8])
+
+
+def test_only_fruit_that_is_ok_counts_as_sorted():
+    statuses = np.repeat(["ok", "unsure", "unknown"], [4, 2, 4])
+    scores = score_sorting(np.arange(10) > 2, statuses, Evidence(np.arange(10)))
+    assert [scores[name] for name in ("sorted", "error_when_sure", "unsure", "unknown")] == [
+        0.4,
+        0.25,
+        0.2,
+        0.4,
+    ]
+    assert scores["error_when_sure_interval"] == pytest.approx(
+        list(binomtest(1, 4).proportion_ci(method="wilson"))
+    )
+
+
+def test_always_naming_the_common_class_is_guessing_and_finding_the_rare_one_is_not():
+    labels = np.repeat([0, 1], [190, 10])
+    assert not score_grades("ab", labels, np.eye(2)[0 * labels])["beats_guessing"]
+    eager = score_grades("ab", labels, np.eye(2)[np.repeat([0, 1], [175, 25])])
+    assert eager["accuracy"] < 0.95
+    assert eager["beats_guessing"]
+
+
+def test_a_number_beats_guessing_only_by_more_than_luck():
+    truth, noise = np.random.default_rng(0).normal(size=(2, 60))
+    assert score_values(truth, truth + noise / 3)["beats_guessing"]
+    assert not score_values(truth, truth / 50 + noise / 10)["beats_guessing"]

@@ -79,7 +79,7 @@ def test_shared_features_are_those_that_train_would_compute(photos):
     base = read_recipe("gooseberry-colour").but(copies=1)
     recipes = [base.but(features=["mean-rgb", "bglam"]), base.but(features=["mean-lab", "mean-rgb"])]
     bank = FeatureBank(dataset, recipes, None, workers.Workers())
-    [alone], _ = extract(dataset, [(bank.extractor(recipes[1]), 1)])
+    [alone] = extract(dataset, [(bank.extractor(recipes[1]), 1)]).examples
     assert [each.features.shape[-1] for each in bank.computed.values()] == [3 + 45 + 3]
     assert np.allclose(bank.examples(recipes[1]).features, alone.features)
     assert bank.examples(recipes[1]).blocks == alone.blocks

@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 
 from edge.errors import RipelineError
 from edge.vision.crop import Crop, CropRule
+from edge.vision.photos import read_photo
 from export.datasets.dataset import Dataset, Layout, Sample
 from export.datasets.folds import assign_folds
 from export.datasets.groups import fruit_names, group
-from export.datasets.lookalikes import copies, likeness, series
+from export.datasets.lookalikes import likeness, series
+from export.datasets.pictures import Pictures, Traits
 from export.datasets.reading import read_training_data
 from export.training.cutting import crop_of
 
@@ -83,14 +85,6 @@ def likenesses(pictures):
     return np.stack([likeness(Crop(np.ascontiguousarray(x), np.ones((96, 96), np.uint8))) for x in pictures])
 
 
-def test_turned_relit_and_resaved_copies_are_one_fruit():
-    resaved = cv2.imdecode(
-        cv2.imencode(".jpg", scene(2), [cv2.IMWRITE_JPEG_QUALITY, 40])[1], cv2.IMREAD_COLOR
-    )
-    pictures = [*map(scene, range(5)), np.rot90(scene(0)), scene(1)[:, ::-1] + 40, resaved]
-    assert copies(likenesses(pictures)).tolist() == [0, 1, 2, 3, 4, 0, 1, 2]
-
-
 def test_each_turning_fruit_is_one_series():
     views = [scene(fruit, 120)[:, turn : turn + 96] for fruit in range(4) for turn in range(12)]
     assert series(likenesses(views)).tolist() == np.repeat(range(4), 12).tolist()
@@ -105,7 +99,8 @@ def test_separate_fruit_of_one_variety_are_no_series_for_being_filed_together():
 @pytest.mark.parametrize(("folder", "one_fruit_a_class"), [("apples/train", True), ("leaves/train", False)])
 def test_real_turntable_series_chain_and_real_leaves_do_not(data, folder, one_fruit_a_class):
     dataset = read_training_data(data / folder, Layout())
-    crops = (crop_of(photo, CropRule(96, 96, masked=True)) for photo in dataset.photos)
-    grouping = group(dataset, fruit_names(dataset), np.stack([likeness(crop) for crop in crops]))
+    rule = CropRule(96, 96, masked=True)
+    traits = [Traits.of(read_photo(photo).rgb, crop_of(photo, rule)) for photo in dataset.photos]
+    grouping = group(dataset, fruit_names(dataset), Pictures.of(traits))
     assert grouping.same_fruit == (dataset.classes if one_fruit_a_class else [])
     assert one_fruit_a_class or len(set(grouping.groups)) > 0.9 * len(dataset.samples)

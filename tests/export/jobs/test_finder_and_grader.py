@@ -115,7 +115,7 @@ def test_a_video_is_graded_frame_by_frame_and_each_is_summed_up(finding_model, p
         (10, 1, 5),
         (20, 2, 5),
     ]
-    assert read_photo(tmp_path / "marked/row.mp4-3.jpg").size_wh == (192, 128)
+    assert read_photo(tmp_path / "marked/row-frame20.jpg").size_wh == (192, 128)
     assert (
         ripeline("grade", finding_model, clip, "--every", 2).stdout.count(" s: 5 fruit, 60% ripe, 20%") == 2
     )
