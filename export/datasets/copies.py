@@ -13,8 +13,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from edge.progress import progress
 from export.datasets.grain import PADDING, Grain
 
-HASHES = 24
-LEAST_VOTES = 3
+LEAST_HASHES, MOST_HASHES, ALL_HASHES = 16, 64, 80_000  # a large set shares out the last
+MOST_BITS_APART = 64  # of a code's 256
 MOST_MISSES = 6  # a photo's suggested pairs are tried until so many have failed
 ALL_MISSES = 5000  # shared among the photos of a large set, down to one each
 
@@ -28,6 +28,8 @@ LEAST_CELLS = 15
 AGREEMENT = 0.5  # a correlation; separate fruit reach about 0.3
 SPOT_PX = 12
 AT_THE_WORST_SPOT = 0.55  # of that; less, and something else lies there
+
+_BITS_SET = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 
 def copy_pairs(grains: Sequence[Grain]) -> np.ndarray:
@@ -73,22 +75,26 @@ def _suggested(grains: Sequence[Grain]) -> list[tuple[int, int, bool]]:
         return []
     count = len(grains)
     owners = np.tile(np.repeat(np.arange(count), [len(each.corners) for each in grains]), 2)
-    votes = []
-    for first, second in _collisions(codes):  # the first is the earlier, so mirrored only if both are
+    met, votes = [], []
+    for first, second in _collisions(codes, np.clip(ALL_HASHES // count, LEAST_HASHES, MOST_HASHES)):
+        # The first is the earlier, so it is mirrored only if both are.
         kept = (first < len(codes) // 2) & (owners[first] != owners[second])
-        one, other, mirrored = owners[first[kept]], owners[second[kept]], second[kept] >= len(codes) // 2
-        votes.append((np.minimum(one, other) * count + np.maximum(one, other)) * 2 + mirrored)
-    pairs, tally = np.unique(np.concatenate(votes), return_counts=True)
-    pairs, tally = pairs[tally >= LEAST_VOTES], tally[tally >= LEAST_VOTES]
-    pairs = pairs[np.argsort(-tally, kind="stable")[: 50 * count]]
+        first, second = first[kept], second[kept]
+        closeness = MOST_BITS_APART - _bits_apart(codes.take(first, axis=0), codes.take(second, axis=0))
+        first, second = first[closeness > 0], second[closeness > 0]
+        low, high = np.minimum(owners[first], owners[second]), np.maximum(owners[first], owners[second])
+        met.append((low * count + high) * 2 + (second >= len(codes) // 2))
+        votes.append(closeness[closeness > 0])
+    pairs, which = np.unique(np.concatenate(met), return_inverse=True)
+    pairs = pairs[np.argsort(-np.bincount(which, np.concatenate(votes)), kind="stable")[: 50 * count]]
     return [(*divmod(pair // 2, count), pair % 2 == 1) for pair in pairs.tolist()]
 
 
-def _collisions(codes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _collisions(codes: np.ndarray, hashes: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Codes that agree in some bits: in more among more codes, so that chance meetings stay few."""
     rng, bits = np.random.default_rng(0), min(32, len(codes).bit_length())
     columns, places = np.ascontiguousarray(codes.T), np.arange(len(codes), dtype=np.uint32)
-    for _ in range(HASHES):
+    for _ in range(hashes):
         keys = np.column_stack([columns[byte] for byte in rng.permutation(32)[:4]]).view("<u4")[
             :, 0
         ] >> np.uint32(32 - bits)
@@ -97,6 +103,12 @@ def _collisions(codes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for step in (1, 2):
             same = np.flatnonzero(keys[step:] == keys[:-step])
             yield ranked[same], ranked[same + step]
+
+
+def _bits_apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    if not len(first):
+        return np.empty(0, int)
+    return cv2.reduce(cv2.LUT(first ^ second, _BITS_SET), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
 
 
 def _rough_move(first: Grain, second: Grain, mirrored: bool) -> np.ndarray | None:

@@ -69,31 +69,32 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
     if pictures is None:
         return splittable(dataset, groups, "identical rows")
     unnamed = np.array([name is None for name in names])
+    clips, guessed = _frames_of_clips(dataset, groups, pictures)
+    groups, turning = joined(groups, *clips.T), unnamed & ~(pictures.scenes & (len(clips) > 0))
     for members in _by_class(dataset).values():
-        among = members[unnamed[members]]
+        among = members[turning[members]]
         _, first, which = np.unique(
             series(pictures.likenesses[among]), return_index=True, return_inverse=True
         )
         groups = joined(groups, among, among[first[which]])
-    groups, guessed = _with_clips(dataset, groups, pictures)
     grouping = splittable(
         dataset, groups, f"{'' if unnamed.all() else 'file names and '}near-duplicate photos"
     )
     return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures))
 
 
-def _with_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -> tuple[np.ndarray, bool]:
-    """And whether those are a guess, which the order of the files does not bear out."""
+def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -> tuple[np.ndarray, bool]:
+    """Pairs of them, and whether those are a guess, which the order of the files does not bear out."""
     firsts = np.sort(np.unique(groups, return_index=True)[1])
     firsts = firsts[pictures.scenes[firsts] & [not dataset.samples[index].boxed for index in firsts]]
     if len(firsts) < LEAST_PHOTOS:
-        return groups, False
+        return np.empty((0, 2), int), False
     likest = Likest.among(pictures.tones[firsts])
     labels = dataset.labels[firsts] if dataset.classes else np.zeros(len(firsts), int)
     if len(pairs := likest.following(labels)):
-        return joined(groups, *firsts[pairs].T), False
+        return firsts[pairs], False
     pairs = likest.bunched(labels)
-    return joined(groups, *firsts[pairs].T), len(pairs) > 0
+    return firsts[pairs], len(pairs) > 0
 
 
 def _look_alikes(groups: np.ndarray, pictures: Pictures) -> np.ndarray | None:

@@ -6,7 +6,7 @@ sides of one apple. So a twin must stand apart from all others, and a series fol
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import median_filter, percentile_filter
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
@@ -17,7 +17,7 @@ LIKENESS_PX = 24
 TWIN = 2.5  # grey levels by which two savings of one photo differ at most
 ALONE = 0.3  # and as a share of the distance to any third
 FURTHER_ON = (8, 10, 12, 15, 18)  # a step to the next file is measured against steps of so many files
-PAIR = 0.5  # one step this small shows the same fruit
+PAIR = 0.3  # one step this small shows the same fruit
 SERIES = 0.65  # and so does a run of steps this small
 JUMP = 3.0  # a step this many times those around it ends a series
 
@@ -75,6 +75,7 @@ def series(likenesses: np.ndarray) -> np.ndarray:
         apart, nothing = np.linalg.norm(flat[lag:] - flat[:-lag], axis=1), np.full(lag, np.inf)
         further.append(np.minimum(np.append(apart, nothing), np.append(nothing, apart)))
     usual = np.median(further, axis=0)
-    far, around = (median_filter(x, 11, mode="reflect") for x in (np.minimum(usual[1:], usual[:-1]), steps))
+    far = median_filter(np.minimum(usual[1:], usual[:-1]), 11, mode="reflect")
+    around = percentile_filter(steps, 75, 11, mode="reflect")  # two sides of each fruit are no series
     follows = (steps < PAIR * far) | ((around < SERIES * far) & (steps < JUMP * around))
     return np.concatenate([[0], np.cumsum(~follows)])
