@@ -31,10 +31,9 @@ def is_scene(rgb: np.ndarray) -> bool:
     return bool(np.mean(rim > PLAIN) > 0.5)
 
 
-def tones(rgb: np.ndarray) -> np.ndarray:
-    """Roots of the picture's shares of each colour, and of each roughness at three sizes."""
-    small = resize(rgb, 128, 128)
-    lab = cv2.cvtColor(small[::2, ::2], cv2.COLOR_RGB2LAB)
+def tones(small: np.ndarray) -> np.ndarray:
+    """Roots of a thumbnail's shares of each colour, and of each roughness at three sizes."""
+    lab = cv2.cvtColor(np.ascontiguousarray(small[::2, ::2]), cv2.COLOR_RGB2LAB)
     colours = cv2.calcHist([lab], [0, 1, 2], None, [6, 12, 12], [0, 256, 104, 176, 104, 176]).ravel()
     shares, grey = (
         [colours / max(colours.sum(), 1)],

@@ -13,10 +13,9 @@ from scipy.cluster.hierarchy import DisjointSet
 from edge.progress import progress
 from export.datasets.grain import PADDING, Grain
 
-LEAST_HASHES, MOST_HASHES, ALL_HASHES = 16, 64, 80_000  # a large set shares out the last
+LEAST_HASHES, MOST_HASHES, ALL_HASHES = 12, 64, 80_000  # a large set shares out the last
 MOST_BITS_APART = 64  # of a code's 256
-MOST_MISSES = 6  # a photo's suggested pairs are tried until so many have failed
-ALL_MISSES = 5000  # shared among the photos of a large set, down to one each
+MOST_MISSES, ALL_MISSES = 6, 2500  # pairs are tried until so many have failed: of one photo, and in all
 
 BEST_MATCHES, LEAST_MATCHES = 40, 5
 MOST_ZOOM = 2.5
@@ -34,7 +33,7 @@ _BITS_SET = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 def copy_pairs(grains: Sequence[Grain]) -> np.ndarray:
     """Enough pairs to tie each photo to its copies."""
-    allowed = np.clip(ALL_MISSES // len(grains), 1, MOST_MISSES)
+    allowed, left = np.clip(2 * ALL_MISSES // len(grains), 1, MOST_MISSES), ALL_MISSES
     tied, misses, pairs = DisjointSet(range(len(grains))), [0] * len(grains), []
     suggested = _suggested(grains)
     for first, second, mirrored in progress(
@@ -48,6 +47,8 @@ def copy_pairs(grains: Sequence[Grain]) -> np.ndarray:
         else:
             misses[first] += 1
             misses[second] += 1
+            if not (left := left - 1):
+                break
     return np.array(pairs, int).reshape(-1, 2)
 
 
@@ -86,7 +87,9 @@ def _suggested(grains: Sequence[Grain]) -> list[tuple[int, int, bool]]:
         met.append((low * count + high) * 2 + (second >= len(codes) // 2))
         votes.append(closeness[closeness > 0])
     pairs, which = np.unique(np.concatenate(met), return_inverse=True)
-    pairs = pairs[np.argsort(-np.bincount(which, np.concatenate(votes)), kind="stable")[: 50 * count]]
+    pairs = pairs[
+        np.argsort(-np.bincount(which, np.concatenate(votes)), kind="stable")[: 20 * count + ALL_MISSES]
+    ]
     return [(*divmod(pair // 2, count), pair % 2 == 1) for pair in pairs.tolist()]
 
 

@@ -7,9 +7,7 @@ import numpy as np
 
 from edge.vision.crop import resize
 
-SIDE_PX = 136  # of a square with the area at which photos are compared
-DETAIL_PX = 3 * SIDE_PX  # a longer photo may be shrunk to this first
-CORNERS = 128
+PX_FOR_A_CORNER = 110
 RIM_PX = 14  # a corner cannot be described nearer to the edge
 NOISE = 2.0  # grey levels
 PADDING = 0  # in a pattern, where the file holds no picture
@@ -24,9 +22,12 @@ class Grain:
     codes: np.ndarray  # 2 x corners x 32 bytes: ORB's description of each as it is, and mirrored
 
     @classmethod
-    def of(cls, rgb: np.ndarray) -> "Grain":
-        pattern, pictured = _pattern(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
-        orb = cv2.ORB_create(CORNERS, 1.2, 5, RIM_PX, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=8)
+    def of(cls, rgb: np.ndarray, side_px: int) -> "Grain":
+        """At the area of a square with this side."""
+        pattern, pictured = _pattern(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), side_px)
+        orb = cv2.ORB_create(
+            side_px**2 // PX_FOR_A_CORNER, 1.25, 4, RIM_PX, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=18
+        )
         found, codes = orb.detectAndCompute(pattern, None)
         corners, both = np.empty((0, 2), np.float32), np.empty((2, 0, 32), np.uint8)
         if found:
@@ -41,13 +42,13 @@ class Grain:
         return cls(np.maximum(pattern, PADDING + 1) * pictured, corners, both)
 
 
-def _pattern(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _pattern(grey: np.ndarray, side_px: int) -> tuple[np.ndarray, np.ndarray]:
     """Of the part that holds something, with 1 where that is picture and not padding."""
     pictured = _pictured(grey)
     window = _busy_part(grey, pictured)
     grey, pictured = grey[window], pictured[window]
-    scale = SIDE_PX / max(cv2.countNonZero(pictured), grey.size / 3) ** 0.5
-    size = [int(np.clip(side * scale, 8, 4 * SIDE_PX)) for side in grey.shape[::-1]]
+    scale = side_px / max(cv2.countNonZero(pictured), grey.size / 3) ** 0.5
+    size = [int(np.clip(side * scale, 8, 4 * side_px)) for side in grey.shape[::-1]]
     small = cv2.GaussianBlur(resize(grey, *size).astype(np.float32), (3, 3), 0.8)
     pictured = cv2.resize(pictured, size)
     inside = pictured.astype(np.float32)
@@ -58,18 +59,26 @@ def _pattern(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _pictured(grey: np.ndarray) -> np.ndarray:
     """Turning or shifting leaves the picture as a large polygon, on a ground of one shade."""
-    for shade in sorted(set(grey[[0, 0, -1, -1], [0, -1, 0, -1]].tolist())):
-        other = 1 - (cv2.inRange(grey, shade - 3, shade + 3) & 1)
-        if not 0.25 < cv2.countNonZero(other) / other.size < 0.99:
+    corners = (grey[:4, :4], grey[:4, -4:], grey[-4:, :4], grey[-4:, -4:])
+    for shade in sorted({int(each[0, 0]) for each in corners if np.ptp(each) <= 3}):
+        off = cv2.absdiff(grey, np.full_like(grey, shade))
+        if max(off[:3].max(), off[-3:].max(), off[:, :3].max(), off[:, -3:].max()) <= 4 * NOISE:
+            continue  # a picture would reach some edge
+        other = cv2.morphologyEx((off > 4 * NOISE).view(np.uint8), cv2.MORPH_OPEN, _SQUARE)
+        if not 0.25 < cv2.countNonZero(other) / other.size < 0.98:
             continue
-        other = cv2.morphologyEx(other, cv2.MORPH_OPEN, _SQUARE)
-        outlines = cv2.findContours(other, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        if not outlines:
-            continue
-        hull = cv2.convexHull(max(outlines, key=cv2.contourArea))
-        area = cv2.contourArea(hull)
-        if 0.25 < area / grey.size < 0.97 and len(cv2.approxPolyDP(hull, 1 + area**0.5 / 100, True)) <= 8:
-            return cv2.erode(cv2.fillConvexPoly(np.zeros_like(grey), hull, 1), _SQUARE, iterations=2)
+        outline = max(
+            cv2.findContours(other, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea
+        )
+        hull = cv2.convexHull(outline)
+        area, inside = cv2.contourArea(hull), cv2.fillConvexPoly(np.zeros_like(grey), hull, 1)
+        is_polygon = (
+            cv2.contourArea(outline) > 0.9 * area
+            and len(cv2.approxPolyDP(hull, 1 + area**0.5 / 100, True)) <= 8
+        )
+        is_bare = cv2.mean(off, 1 - cv2.dilate(inside, _SQUARE))[0] < NOISE  # as a shaded table is not
+        if is_polygon and is_bare and 0.25 < area / grey.size < 0.98:
+            return cv2.erode(inside, _SQUARE, iterations=2)
     return np.ones_like(grey)
 
 

@@ -44,7 +44,7 @@ def twin_pairs(likenesses: np.ndarray) -> np.ndarray:
     """Photos that are all but equal, and like no third. This finds copies of fruit that have no grain."""
     if len(likenesses) < 3:
         return np.empty((0, 2), int)
-    flat = _flat(likenesses)
+    flat = _flat(likenesses, LIKENESS_PX // 4)
     distances, others = NearestNeighbors(algorithm="brute").fit(flat).kneighbors(n_neighbors=2)
     twins = np.flatnonzero(distances[:, 0] < np.minimum(TWIN * flat.shape[1] ** 0.5, ALONE * distances[:, 1]))
     return np.column_stack([twins, others[twins, 0]])
@@ -56,9 +56,10 @@ def colour_of(likeness: np.ndarray) -> np.ndarray:
     return 255 * sums[:3] / max(sums[3], 1)
 
 
-def _flat(likenesses: np.ndarray) -> np.ndarray:
-    half = LIKENESS_PX // 2
-    small = np.stack([cv2.resize(each, (half, half), interpolation=cv2.INTER_AREA) for each in likenesses])
+def _flat(likenesses: np.ndarray, side_px: int) -> np.ndarray:
+    small = np.stack(
+        [cv2.resize(each, (side_px, side_px), interpolation=cv2.INTER_AREA) for each in likenesses]
+    )
     return small[..., :3].reshape(len(small), -1).astype(np.float32)
 
 
@@ -67,7 +68,7 @@ def series(likenesses: np.ndarray) -> np.ndarray:
     count = len(likenesses)
     if count < 3:
         return np.arange(count)
-    flat = _flat(likenesses)
+    flat = _flat(likenesses, LIKENESS_PX // 2)
     steps = np.linalg.norm(np.diff(flat, axis=0), axis=1)
     # Not the class's typical pair: separate fruit of one variety, filed together, are closer than that.
     further = []

@@ -8,13 +8,16 @@ import numpy as np
 
 from edge.parallel import in_parallel
 from edge.progress import progress
-from edge.vision.crop import Crop, CropRule, cut, thumbnail
+from edge.vision.crop import Crop, CropRule, cut, resize, thumbnail
 from edge.vision.finder import Find
 from edge.vision.photos import read_photo
+from edge.vision.plain import cut_out
 from export.datasets.clips import is_scene, tones
 from export.datasets.copies import copy_pairs
-from export.datasets.grain import DETAIL_PX, Grain
+from export.datasets.grain import Grain
 from export.datasets.lookalikes import joined, likeness, twin_pairs
+
+LARGE = 3000  # a set from which less time goes into training on each photo, and so into comparing it
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,16 @@ class Traits:
     scene: bool
 
     @classmethod
-    def of(cls, rgb: np.ndarray, fruit: Crop | None = None) -> "Traits":
-        rgb = thumbnail(rgb, DETAIL_PX)
-        fruit = fruit or cut(rgb, Find.whole(rgb), CropRule(64, 64))
-        return cls(Grain.of(rgb), likeness(fruit), tones(rgb), is_scene(rgb))
+    def of(cls, rgb: np.ndarray, among: int = 1, fruit: Crop | None = None) -> "Traits":
+        """As one `among` so many. Its `fruit` may have been cut out already."""
+        side, small_side = _sides_px(among)
+        rgb = thumbnail(rgb, 3 * side)
+        small = resize(rgb, small_side, small_side)
+        scene = is_scene(small)
+        if fruit is None:
+            find = next(iter(() if scene else cut_out(rgb) or ()), Find.whole(rgb))
+            fruit = cut(rgb, find, CropRule(64, 64, masked=True))
+        return cls(Grain.of(rgb, side), likeness(fruit), tones(small), scene)
 
 
 @dataclass(frozen=True)
@@ -55,8 +64,16 @@ class Pictures:
 
     @classmethod
     def read(cls, photos: Sequence[Path]) -> "Pictures":
-        traits = in_parallel(lambda photo: Traits.of(read_photo(photo, DETAIL_PX).rgb), photos)
-        return cls.of(list(progress(traits, "Comparing photos", len(photos))))
+        count = len(photos)
+        traits = in_parallel(
+            lambda photo: Traits.of(read_photo(photo, 3 * _sides_px(count)[0]).rgb, count), photos
+        )
+        return cls.of(list(progress(traits, "Comparing photos", count)))
 
     def __getitem__(self, chosen: np.ndarray) -> "Pictures":
         return Pictures(*(rows[chosen] for rows in vars(self).values()))
+
+
+def _sides_px(photos: int) -> tuple[int, int]:
+    """For the grain, and for the tones."""
+    return (128, 128) if photos < LARGE else (96, 64)

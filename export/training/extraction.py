@@ -111,9 +111,9 @@ def _measure_all(
 
     count, shared = len(dataset.samples), workers.share(tuple(measures))
     # With --group, pictures are compared only to find what a later folder corrects.
-    compared = not dataset.layout.group or len(dataset.sources) > 1
+    among = count if not dataset.layout.group or len(dataset.sources) > 1 else 0
     jobs = (
-        (shared, each, content(photo), compared)
+        (shared, each, content(photo), among)
         for each, photo in zip(dataset.samples, dataset.photos, strict=True)
     )
     arrays: list[list[np.ndarray]] = []
@@ -126,12 +126,13 @@ def _measure_all(
         for rows, part in zip(chain(*arrays), chain(*results), strict=True):
             rows[index] = part
         all_traits += [traits] if traits else []
-    return arrays, Pictures.of(all_traits) if compared else None
+    return arrays, Pictures.of(all_traits) if among else None
 
 
 def _measure(
-    measures: Sequence[_Measure], sample: Sample, content: bytes | None, compared: bool
+    measures: Sequence[_Measure], sample: Sample, content: bytes | None, among: int
 ) -> tuple[list[list[np.ndarray]], Traits | None]:
+    """With its traits, if it is to be compared `among` some photos."""
     assert sample.photo is not None
     cv2.setNumThreads(1)  # photos are spread over the cores instead
     photo = read_photo(sample.photo) if content is None else _decoded(content, sample.photo)
@@ -152,8 +153,9 @@ def _measure(
         )
         spoilt = finds[each.rule].advice or advice(photo.rgb, finds[each.rule], each.worst)
         results.append([features[:-1], features[-1:], np.array(bool(spoilt))])
-    seen = finds[measures[0].rule].box.of(photo.rgb) if sample.boxed else photo.rgb
-    return results, Traits.of(seen, next(iter(crops.values()))[0]) if compared else None
+    (rule, _), (plain, *_) = next(iter(crops.items()))
+    seen = finds[rule].box.of(photo.rgb) if sample.boxed else photo.rgb
+    return results, Traits.of(seen, among, plain if rule.masked else None) if among else None
 
 
 def _decoded(content: bytes, photo: Path) -> Photo:

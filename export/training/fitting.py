@@ -16,6 +16,8 @@ from export.recipe import Recipe
 from export.training.embedding import Embedding
 from export.training.tasks import Finish, Predictor, Reuse, Task
 
+MOST_FOR_A_CHECK = 2500
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -87,11 +89,12 @@ def fit(
 def _held_apart(
     recipe: Recipe, task: Task, examples: Examples, sets: np.ndarray, like: Predictor
 ) -> np.ndarray:
-    """Only a rough check, so it learns from no varied copies."""
+    """Only a rough check, so it learns from no varied copies, and from a sample of a large set."""
     folds = assign_folds(examples.labels, sets)
     plain, count = replace(examples.for_fitting, features=examples.features[:, :1]), int(folds.max()) + 1
+    drawn = np.random.default_rng(0).permutation(len(folds)) < MOST_FOR_A_CHECK
     by_fold = [
-        task.fit(recipe, plain[folds != fold], {}, like).predict(examples.plain[folds == fold])
+        task.fit(recipe, plain[drawn & (folds != fold)], {}, like).predict(examples.plain[folds == fold])
         for fold in progress(range(count), "Holding out look-alikes together", count)
     ]
     return in_sample_order(by_fold, folds)
