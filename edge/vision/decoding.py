@@ -2,19 +2,21 @@
 
 import math
 import struct
-import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from pi_heif import register_heif_opener
+from pi_heif import HeifImageFile, register_heif_opener
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from edge.errors import FileError
 
 MAX_PIXELS = 250_000_000  # phones reach 200 million
+MAX_OTHER_PIXELS = 80_000_000  # for formats that phones do not write, which take far more memory to decode
 
-
-_FORMATS = ("JPEG", "MPO", "PNG", "WEBP", "HEIF", "TIFF", "BMP", "GIF", "AVIF")
+_FROM_PHONES = ("JPEG", "MPO", "HEIF")
+_FORMATS = (*_FROM_PHONES, "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -26,30 +28,31 @@ _TURNS = {
 }
 
 register_heif_opener()
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)
-warnings.filterwarnings("ignore", module=r"PIL\.")  # remarks on malformed EXIF, which phones write
 
 
 def decode(path: Path, detail_px: int | None, max_decoded: int | None) -> tuple[np.ndarray, tuple[int, int]]:
     """The upright pixels, and the upright size as stored."""
     try:
-        with Image.open(path) as image:
+        with _opened(path) as image:
             if image.format not in _FORMATS:
                 raise UnidentifiedImageError
             stored_wh = image.size
             if detail_px:
                 image.draft("RGB", (detail_px, detail_px))
-            if math.prod(stored_wh) > MAX_PIXELS:
+            if math.prod(stored_wh) > (MAX_PIXELS if image.format in _FROM_PHONES else MAX_OTHER_PIXELS):
                 raise Image.DecompressionBombError
             # A progressive JPEG is held whole, however small it is decoded.
             held_wh = stored_wh if image.info.get("progressive") else image.size
             if max_decoded and math.prod(held_wh) > max_decoded:
-                raise FileError(path, _too_large(max_decoded))
+                raise FileError(path, _too_large(f"{max_decoded / 10**6:g} megapixels"))
             return _upright(image, stored_wh)
     except UnidentifiedImageError as error:
         raise FileError(path, "it is not a photo; use JPEG, PNG, HEIC, WebP, TIFF or BMP") from error
     except Image.DecompressionBombError as error:
-        raise FileError(path, _too_large(MAX_PIXELS)) from error
+        limit = (
+            f"{MAX_PIXELS // 10**6} megapixels for JPEG and HEIC, or {MAX_OTHER_PIXELS // 10**6} for others"
+        )
+        raise FileError(path, _too_large(limit)) from error
     except MemoryError as error:
         raise FileError(path, "there is not enough memory to decode it; save it smaller") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
@@ -57,27 +60,59 @@ def decode(path: Path, detail_px: int | None, max_decoded: int | None) -> tuple[
         raise FileError(path, " ".join(cause.split())) from error
 
 
-def _too_large(limit: int) -> str:
-    return f"it is over the limit of {limit / 10**6:g} megapixels; save it smaller"
+def orientation(path: Path) -> int:
+    """The EXIF turn of a photo that `decode` has read."""
+    with _opened(path) as image:
+        return _turn_of(image)
+
+
+def _opened(path: Path) -> Image.Image:
+    """Pillow's limit is below a phone's largest photos, and can be raised only for the whole process."""
+    try:
+        return Image.open(path)
+    except Image.DecompressionBombError:
+        for reader in (JpegImageFile, HeifImageFile):
+            with suppress(SyntaxError):
+                return reader(path)
+        raise
+
+
+def _too_large(limit: str) -> str:
+    return f"it is over the limit of {limit}; save it smaller"
+
+
+def _turn_of(image: Image.Image) -> int:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, ValueError, struct.error):
+        return 1
 
 
 def _upright(image: Image.Image, stored_wh: tuple[int, int]) -> tuple[np.ndarray, tuple[int, int]]:
+    drafted = image.size != stored_wh
     image.load()
     # Not `exif_transpose`: it rewrites the tags too, and fails on those of many phones.
-    try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError, struct.error):
-        orientation = None
+    turn = _turn_of(image)
     image = _as_rgb(image)
-    if orientation in _TURNS:
-        image = image.transpose(_TURNS[orientation])
-    short, long = sorted(stored_wh)
-    return np.asarray(image), (long, short) if image.width > image.height else (short, long)
+    if turn in _TURNS:
+        image = image.transpose(_TURNS[turn])
+    # Some formats turn themselves as they load, but none that can be drafted.
+    return np.asarray(image), (
+        stored_wh[::-1] if turn in range(5, 9) else stored_wh
+    ) if drafted else image.size
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        mode = "L" if image.mode in ("L", "LA") else "RGB"
+        layer = image if image.mode == f"{mode}A" else image.convert(f"{mode}A")
+        image = Image.new(mode, image.size, "white")
+        image.paste(layer, mask=layer)
+    if profile and isinstance(profile, bytes):
+        from edge.vision.profiles import in_srgb  # most photos have none, and need not wait for LittleCMS
+
+        image = in_srgb(image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB"), profile)
     return image if image.mode == "RGB" else image.convert("RGB")

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
 
 from edge.errors import FileError
+from edge.vision.decoding import orientation
 from edge.vision.photos import read_photo
 from export.annotations.boxed import BoxedPhoto, Record
 
@@ -39,11 +39,6 @@ def placed(record: Record, photo: Path) -> BoxedPhoto:
         if (each[1] - each[0]).min() >= LEAST_SIDE_PX
     )
     return BoxedPhoto(photo, size, boxes, record.by_machine)
-
-
-def orientation(photo: Path) -> int:
-    with Image.open(photo) as image:
-        return image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
 def _redrawn(

@@ -10,11 +10,11 @@ from PIL import Image
 from edge.errors import FileError
 from edge.parallel import in_parallel
 from edge.progress import progress
+from edge.vision.decoding import orientation
 from edge.vision.photos import read_photo
 from export.annotations.boxed import BoxedPhoto
 from export.annotations.classes import folded
 from export.annotations.coco import coco_files
-from export.annotations.placing import orientation
 from export.annotations.voc import voc_files
 from export.annotations.yolo import yolo_files
 

@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 from edge.errors import FileError
 from edge.vision.photos import list_photos, read_photo
@@ -100,10 +100,11 @@ def png_claiming(width, height):
         (b"", "the file is empty"),
         (b"<html>Not found</html>", "not a photo"),
         (png_claiming(64, 64), "damaged"),
+        (png_claiming(9_000, 9_000), "or 80 for others"),
         (png_claiming(17_000, 17_000), "250 megapixels"),
         (png_claiming(90_000, 90_000), "250 megapixels"),
     ],
-    ids=["empty", "text", "cut short", "large", "huge"],
+    ids=["empty", "text", "cut short", "large for a PNG", "large", "huge"],
 )
 def test_bad_files_are_refused_by_cause(content, cause, tmp_path):
     (tmp_path / "a.png").write_bytes(content)
@@ -132,3 +133,42 @@ def test_real_files(data):
     assert others["iphone.heic"].size_wh == (3024, 4032)
     assert len(others) == 10
     assert all(photo.rgb.dtype == np.uint8 and np.ptp(photo.rgb) for photo in others.values())
+
+
+@pytest.mark.parametrize(("turn", "size"), [(1, (160, 153)), (6, (153, 160))])
+def test_a_nearly_square_jpeg_keeps_its_sides_when_decoded_small(turn, size, tmp_path):
+    exif = Image.Exif()
+    exif[274] = turn
+    Image.new("RGB", (160, 153)).save(tmp_path / "a.jpg", exif=exif)
+    photo = read_photo(tmp_path / "a.jpg", detail_px=1)
+    assert (photo.rgb.shape, photo.size_wh) == ((20, 20, 3), size)
+
+
+def test_a_phones_largest_jpeg_is_read_whatever_limit_pillow_has(upright, tmp_path, monkeypatch):
+    assert Image.MAX_IMAGE_PIXELS < 100_000_000
+    upright.save(tmp_path / "a.jpg")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert_same(read_photo(tmp_path / "a.jpg").rgb, upright)
+
+
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+# A profile in which the first channel is green and the second red.
+SWAPPED = SRGB.replace(b"rXYZ", b"....").replace(b"gXYZ", b"rXYZ").replace(b"....", b"gXYZ")
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [("a.jpg", "RGB"), ("a.png", "RGBA"), ("a.png", "P"), ("a.webp", "RGB"), ("a.tif", "RGB")],
+)
+def test_a_colour_profile_is_applied(upright, name, mode, tmp_path):
+    stored = Image.fromarray(np.asarray(upright)[..., [1, 0, 2]])
+    stored.convert(mode, palette=Image.Palette.ADAPTIVE).save(tmp_path / name, icc_profile=SWAPPED)
+    assert_same(read_photo(tmp_path / name).rgb, upright)
+
+
+@pytest.mark.parametrize(
+    ("mode", "profile"), [("RGB", SRGB), ("RGB", b"damaged"), ("L", SWAPPED)], ids=range(3)
+)
+def test_srgb_or_an_unusable_profile_changes_no_pixel(upright, mode, profile, tmp_path):
+    upright.convert(mode).save(tmp_path / "a.png", icc_profile=profile)
+    assert np.array_equal(read_photo(tmp_path / "a.png").rgb, upright.convert(mode).convert("RGB"))
