@@ -1,6 +1,9 @@
 """The `ripeline` command. Subcommands are found through entry points and loaded on use."""
 
+import io
 import pkgutil
+import sys
+import warnings
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -56,3 +59,7 @@ class _Ripeline(click.Group):
 @click.version_option(package_name="ripeline")
 def main() -> None:
     """Train a fruit grader from folders of photos, and run it offline on a small board."""
+    # Redirected output on Windows is in a code page that lacks most scripts.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # remarks on large photos and malformed EXIF

@@ -1,9 +1,11 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from edge.cli import main
 
@@ -45,3 +47,9 @@ def test_bench_times_each_stage_and_names_the_provider(model, ripeline, monkeypa
     timing = json.loads(ripeline("bench", model, "--json").stdout)
     assert list(timing["stages_ms"]) == ["find", "crop", "check picture", "model"]
     assert timing["provider"] in ripeline("bench", model).stdout
+
+
+def test_output_in_a_code_page_that_lacks_a_letter_escapes_it(model, photos, tmp_path):
+    shutil.copy(photos / "ripe" / "000.jpg", tmp_path / "熟.jpg")
+    result = CliRunner(charset="cp1252").invoke(main, ["grade", str(model), str(tmp_path)])
+    assert (result.exit_code, "\\u719f.jpg" in result.stdout) == (0, True)
