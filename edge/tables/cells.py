@@ -37,15 +37,9 @@ def _tidy(text: str) -> str:
 
 
 def _sheet(path: Path) -> list[list[Cell]]:
-    from python_calamine import CalamineError, load_workbook
+    from edge.tables.workbooks import read_sheet  # a station reads no workbook
 
-    try:
-        workbook = load_workbook(io.BytesIO(path.read_bytes()))
-        sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
-        sheet = next((each for each in sheets if min(each.height, each.width) > 1), None)  # not a cover note
-        rows = sheet.to_python(skip_empty_area=False) if sheet else []
-    except CalamineError as error:
-        raise FileError(path, f"it is not a whole workbook ({error}); save it again") from error
+    rows = read_sheet(path)
     return [[float(x) if type(x) in (int, float) else _tidy(str(x)) for x in row] for row in rows]  # type: ignore[arg-type]
 
 

@@ -42,6 +42,11 @@ class PhotoRows:
         self._claims = Counter((row, depth) for rows, depth in self._best.values() for row in rows)
         self._deepest = dict(sorted(self._claims))
 
+    def names(self, photo: Path) -> bool:
+        """Whether any row may be this photo's."""
+        rows, depth = self._best[photo]
+        return bool(rows) and depth >= self._deepest[rows[0]]
+
     def row_of(self, photo: Path) -> int:
         rows, depth = self._best[photo]
         name, lines = self._table.path.name, self._table.lines
@@ -49,7 +54,7 @@ class PhotoRows:
             raise FileError(
                 photo, f"rows {lines[rows[0]]} and {lines[rows[1]]} of {name} both name it; keep one"
             )
-        if not rows or depth < self._deepest[rows[0]]:
+        if not self.names(photo):
             raise FileError(photo, f"{name} has no row for this photo; add one, or move the photo away")
         if self._claims[rows[0], depth] > 1:
             raise FileError(

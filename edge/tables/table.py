@@ -11,10 +11,10 @@ import numpy as np
 
 from edge.errors import FileError, suggest
 from edge.tables.cells import Cell, read_cells
-from edge.tables.numbers import decimal_marks, is_missing, meanings
+from edge.tables.numbers import decimal_marks, is_missing, meanings, stand_ins, without_unit
+from edge.tables.summaries import summary_rows
 
 LARGEST = 1e18  # whose square a model's 32-bit numbers still hold
-_SUMMARIES = frozenset({"total", "totals", "sum", "mean", "average"})
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Table:
     columns: dict[str, Sequence[Cell]]
     lines: list[int]  # each row's number in a spreadsheet
     separator: str
+    summaries: list[int]  # the numbers of rows that only sum up others, and are not among the rows
     _numbers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def column(self, name: str) -> str:
@@ -37,17 +38,28 @@ class Table:
 
     def holds_numbers(self, name: str) -> bool:
         cells = self.columns[self.column(name)]
-        given = [cell for cell in cells[:: len(cells) // 500 + 1] if not is_missing(cell)]
-        return 2 * sum(bool(meanings(cell)) for cell in given) > len(given)
+        given, unit = without_unit([cell for cell in cells[:: len(cells) // 500 + 1] if not is_missing(cell)])
+        return (3 if unit else 2) * sum(bool(meanings(cell)) for cell in given) > len(given)
+
+    def unit(self, name: str) -> str:
+        """What follows the number in each cell, if anything does."""
+        return without_unit(self.columns[self.column(name)])[1]
 
     def numbers(self, name: str) -> np.ndarray:
-        """NaN where a cell is empty."""
+        """NaN where a cell is empty, or holds a stand-in such as -999."""
+        values = self._as_written(name)
+        return np.where(np.isin(values, stand_ins(values)), np.nan, values)
+
+    def stand_ins(self, name: str) -> list[float]:
+        return stand_ins(self._as_written(name))
+
+    def _as_written(self, name: str) -> np.ndarray:
         if name not in self._numbers:
             self._numbers[name] = self._parse(name)
         return self._numbers[name]
 
     def _parse(self, name: str) -> np.ndarray:
-        cells = self.columns[self.column(name)]
+        cells, unit = without_unit(self.columns[self.column(name)])
         found = [meanings(cell) for cell in cells]
         marks = {mark for each in found if len(each) == 1 for mark in each}
         values = np.empty(len(cells))
@@ -57,7 +69,8 @@ class Table:
             elif each:
                 values[row] = next(iter(each.values()))
             if not each or abs(values[row]) > LARGEST:
-                raise self.fault(name, row, "is not a usable number; correct it, or leave the cell empty")
+                wanted = f"a number in {unit}" if unit else "a usable number"
+                raise self.fault(name, row, f"is not {wanted}; correct it, or leave the cell empty")
         return values
 
     def fault(self, name: str, row: int, cause: str) -> FileError:
@@ -85,10 +98,6 @@ def read_table(path: Path) -> Table:
     header_line = _header_line(rows)
     header = [_text(cell) for cell in rows[header_line]]
     body = {line: row for line, row in rows.items() if line > header_line}
-    if body and _text(next(cell for cell in body[max(body)] if cell != "")).casefold() in _SUMMARIES:
-        del body[max(body)]
-    if not body:
-        raise FileError(path, "it has no rows; give a header, then a row for each fruit")
     last_named = max(index for index, name in enumerate(header) if name)
     for line, row in body.items():
         if any(cell != "" for cell in row[last_named + 1 :]):
@@ -97,7 +106,13 @@ def read_table(path: Path) -> Table:
                 f"row {line} has more cells than the header in row {header_line}; "
                 "name each column, and quote any cell that holds a separator",
             )
-        row += [""] * (len(header) - len(row))
+        row[:] = (row + [""] * len(header))[: len(header)]
+    lines = list(body)
+    summaries = [lines[index] for index in sorted(summary_rows(list(body.values())))]
+    for line in summaries:
+        del body[line]
+    if not body:
+        raise FileError(path, "it has no rows; give a header, then a row for each fruit")
     columns: dict[str, Sequence[Cell]] = {}
     folded = set()
     for index, (name, cells) in enumerate(zip(header, zip(*body.values(), strict=False), strict=False)):
@@ -109,7 +124,7 @@ def read_table(path: Path) -> Table:
             raise FileError(path, f'two columns are headed "{name}"; rename one')
         folded.add(name.casefold())
         columns[name or f"column {index + 1}"] = cells
-    return Table(path, columns, list(body), separator)
+    return Table(path, columns, list(body), separator, summaries)
 
 
 def _header_line(rows: dict[int, list[Cell]]) -> int:

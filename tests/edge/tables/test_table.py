@@ -117,3 +117,73 @@ def test_a_photo_never_takes_another_photos_row(tmp_path, names, cause):
     table = table_of(tmp_path, "photo,brix\n" + "".join(f"{name},1\n" for name in names))
     with pytest.raises(FileError, match=cause):
         PhotoRows(table, [Path("ripe/a.jpg"), Path("green/a.jpg")]).row_of(Path("ripe/a.jpg"))
+
+
+NIR = np.random.default_rng(0).normal(12, 2, (20, 2)).round(2)
+
+
+def figures(label, values):
+    return f"{label},{values[0]:.2f},{values[1]:.2f}\n"
+
+
+FRUIT = "name,a,b\n" + "".join(figures(f"f{n}", row) for n, row in enumerate(NIR))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("Total", "Average", "SD", "Max"),
+        ("Summe", "Mittelwert", "Abweichung", "Größtes"),
+        ("合计", "平均"),
+        ("",),
+    ],
+)
+def test_rows_that_sum_up_the_others_are_known_by_their_figures(tmp_path, labels):
+    statistics = NIR.sum(axis=0), NIR.mean(axis=0), NIR.std(axis=0, ddof=1), NIR.max(axis=0)
+    table = table_of(tmp_path, FRUIT + "".join(map(figures, labels, statistics)))
+    assert table.numbers("a").tolist() == NIR[:, 0].tolist()
+    assert table.summaries == list(range(22, 22 + len(labels)))
+
+
+def test_each_block_may_have_its_own_average(tmp_path):
+    blocks = [
+        [*(figures("ripe", row) for row in block), figures("Average", block.mean(axis=0))]
+        for block in NIR.reshape(4, 5, 2)
+    ]
+    assert table_of(tmp_path, "kind,a,b\n" + "".join(map("".join, blocks))).summaries == [7, 13, 19, 25]
+
+
+@pytest.mark.parametrize(
+    "last", ["average,15.5,9.1\n", "average,15.5,9.1\naverage,12,12\n", "Bramley,12.5,11\n"]
+)
+def test_a_last_row_that_is_a_fruit_stays(tmp_path, last):
+    assert len(table_of(tmp_path, FRUIT + last).lines) == 20 + last.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        ("12.5 g|9g|10|n/a", [12.5, 9, 10, np.nan]),
+        ("12,5 °Bx|9,25 °Bx", [12.5, 9.25]),
+        ("3 días|12 días", [3, 12]),
+        ("12|-999|14|9999", [12, np.nan, 14, np.nan]),
+        ("-999.0", [np.nan]),
+        ("850|999|-60|-99", [850, 999, -60, -99]),
+    ],
+)
+def test_units_and_stand_ins_for_missing_values(tmp_path, cells, numbers):
+    table = table_of(tmp_path, "kind;x\n" + "".join(f"ripe;{cell}\n" for cell in cells.split("|")))
+    np.testing.assert_equal(table.numbers("x"), numbers)
+
+
+def test_a_column_in_two_units_is_refused(tmp_path):
+    with pytest.raises(FileError, match=r'row 4: "1.2 kg" .* not a number in g'):
+        table_of(tmp_path, "kind,mass\na,900 g\nb,850 g\nc,1.2 kg\n").numbers("mass")
+
+
+def test_a_stray_cell_far_down_a_workbook_is_refused_before_the_sheet_is_opened(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "kind", "x"  # opening this would take 500 GB
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(FileError, match="row 1048576 and column 16384"):
+        read_table(tmp_path / "t.xlsx")
