@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,7 +9,7 @@ SHARE = click.FloatRange(0, 1)
 
 
 @click.command()
-@click.argument("source", type=PATH, metavar="YOLO.onnx")
+@click.argument("source", type=PATH, metavar="OTHER.onnx")
 @click.option(
     "-o", "--output", type=PATH, default="model.onnx", show_default=True, help="The model to write."
 )
@@ -16,15 +17,20 @@ SHARE = click.FloatRange(0, 1)
 @click.option("--size", type=click.IntRange(32, 4096), help="The picture size, for a dynamic export.")
 @click.option("--found", type=SHARE, default=0.25, show_default=True, help="A box must score more than this.")
 @click.option("--unsure", type=SHARE, default=0.5, show_default=True, help="Below this, a fruit is unsure.")
-def command(source: Path, output: Path, names: str, size: int | None, found: float, unsure: float) -> None:
-    """Make a model from a YOLO detector or classifier.
+@click.option(
+    "--scaling",
+    type=click.Choice(["0..1", "-1..1", "0..255", "imagenet"]),
+    help="The range of pixels that it was trained on, if it is not from Ultralytics.",
+)
+def command(source: Path, output: Path, names: str, **options: Any) -> None:
+    """Make a model from a YOLO detector, or from any classifier.
 
-    It takes an ONNX export from Ultralytics: v5, v8 and later, or end-to-end.
+    It takes an ONNX export from Ultralytics (v5, v8 and later, or end-to-end), or another's classifier.
 
     Example: ripeline import best.onnx -o model.onnx
     """
     from export.datasets.dataset import some
     from export.importing.wrapping import import_model
 
-    card = import_model(source, output, names.split(",") if names else (), size, found, unsure)
+    card = import_model(source, output, names.split(",") if names else (), **options)
     click.echo(f"Layout:  {card.recipe['layout']}\nClasses: {some(card.classes, 10)}\nModel:   {output}")

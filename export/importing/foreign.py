@@ -1,4 +1,4 @@
-"""An ONNX file from Ultralytics, and what it says of itself."""
+"""An ONNX file from Ultralytics or another trainer, and what it says of itself."""
 
 import ast
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ class Foreign:
     classes: list[str]
     size_wh: tuple[int, int]
     any_size: bool  # whether it was exported with dynamic=True
+    channels_last: bool
+    from_yolo: bool  # only then is it known how it wants its pixels scaled
     dtype: np.dtype
     answer: np.ndarray  # its first output for a grey picture, whose shape tells its layout
 
@@ -45,8 +47,13 @@ def read_foreign(path: Path, names: Sequence[str] = (), size: int | None = None)
     stored = {each.name for each in model.graph.initializer}
     inputs = [each for each in model.graph.input if each.name not in stored]
     shape = [each.dim_value for each in inputs[0].type.tensor_type.shape.dim] if len(inputs) == 1 else []
+    names_of_ends = [each.name for each in (*inputs, *model.graph.output[:1])]
+    from_yolo = bool({"task", "stride"} & metadata.keys()) or names_of_ends == ["images", "output0"]
+    way_out = EXPORT_AGAIN if from_yolo else "export it again for one picture, at opset 17"
+    if channels_last := len(shape) == 4 and shape[3] == 3 != shape[1]:
+        shape = [shape[0], 3, *shape[1:3]]
     if len(shape) != 4 or shape[0] > 1 or shape[1] not in (0, 3):
-        raise FileError(path, f"it does not take one RGB picture (batch=1); {EXPORT_AGAIN}")
+        raise FileError(path, f"it does not take one RGB picture (batch=1); {way_out}")
     any_size = 0 in shape[2:]
     if size and not any_size and shape[2:] != [size, size]:
         raise FileError(path, f"its size is fixed at {shape[3]} x {shape[2]}; leave out --size")
@@ -58,13 +65,23 @@ def read_foreign(path: Path, names: Sequence[str] = (), size: int | None = None)
     dtype = onnx.helper.tensor_dtype_to_np_dtype(inputs[0].type.tensor_type.elem_type)
     try:
         runtime = Runtime(model.SerializeToString())
-        outputs = runtime.run(**{inputs[0].name: np.full((1, 3, height, width), 0.5, dtype)})
+        grey = np.full((1, height, width, 3) if channels_last else (1, 3, height, width), 0.5, dtype)
+        outputs = runtime.run(**{inputs[0].name: grey})
     except Exception as error:  # onnxruntime's errors share no base class
-        raise FileError(path, f"onnxruntime cannot run it at {width} x {height}; {EXPORT_AGAIN}") from error
+        raise FileError(path, f"onnxruntime cannot run it at {width} x {height}; {way_out}") from error
     classes = _classes(path, names or metadata.get("names"))
     answer = outputs[runtime.outputs[0]]
     return Foreign(
-        path, _for_boards(model, path), metadata, classes, (width, height), any_size, dtype, answer
+        path,
+        _for_boards(model, path),
+        metadata,
+        classes,
+        (width, height),
+        any_size,
+        channels_last,
+        from_yolo,
+        dtype,
+        answer,
     )
 
 

@@ -1,4 +1,4 @@
-"""Giving an Ultralytics graph the inputs and outputs of a Ripeline model."""
+"""Giving a foreign graph the inputs and outputs of a Ripeline model."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,12 @@ from export.graphs.model_file import build, sealed
 from export.graphs.ops import Var, floats, ints, op, to_float
 from export.importing.foreign import Foreign, read_foreign
 
-IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+# What is taken from pixels that run from 0 to 1, and what they are then divided by.
+SCALINGS = {
+    "0..1": (0, 1),
+    "-1..1": (0.5, 0.5),
+    "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+}
 MOST_END_TO_END_ROWS = 1000
 # The overlap at which each family's own predictor suppresses a box. End-to-end models need none.
 OVERLAPS = {"v5": 0.45, "v8": 0.7, "end-to-end": 1.0}
@@ -28,6 +33,7 @@ def import_model(
     size: int | None = None,
     found: float = 0.25,
     unsure: float = 0.5,
+    scaling: str | None = None,
 ) -> Card:
     check_output(model)
     if model.exists() and model.samefile(source):
@@ -38,11 +44,12 @@ def import_model(
     any_size = foreign.any_size and detects
 
     image = spox.argument(spox.Tensor(np.uint8, ("height", "width", 3) if any_size else (height, width, 3)))
-    answer = _answer(foreign, image, normalise=layout == "v5 classifier")
+    scaling = _scaling(foreign, layout, scaling)
+    answer = _answer(foreign, image, scaling)
     if detects:
         outputs = _candidates(answer, layout, len(foreign.classes))
     else:
-        outputs = {"probabilities": op.softmax(answer, axis=0) if layout == "v5 classifier" else answer}
+        outputs = {"probabilities": answer if layout == "classifier" else op.softmax(answer, axis=0)}
 
     multiple = int(foreign.metadata.get("stride", 32)) if any_size else None
     card = Card(
@@ -57,6 +64,7 @@ def import_model(
             "name": "imported",
             "file": source.name,
             "layout": layout,
+            "scaling": scaling,
             "licence": str(foreign.metadata.get("license", "")),
         },
     )
@@ -66,10 +74,18 @@ def import_model(
 
 def _layout(foreign: Foreign) -> str:
     shape, count, metadata = foreign.answer.shape[1:], len(foreign.classes), foreign.metadata
-    if shape == (count,):  # YOLOv5's classifiers end before the softmax
-        normalised = foreign.answer.min() >= 0 and np.isclose(foreign.answer.sum(), 1, atol=0.01)
-        return "classifier" if normalised else "v5 classifier"
+    if shape == (count,):
+        if foreign.answer.min() >= 0 and np.isclose(foreign.answer.sum(), 1, atol=0.01):
+            return "classifier"
+        return "v5 classifier" if foreign.from_yolo else "classifier of logits"  # they end before the softmax
     if len(shape) == 2:
+        # Pixels show in the width and height of some box. RT-DETR's rows look like YOLO's in all else.
+        boxes = foreign.answer[0, :4] if shape[0] == 4 + count else foreign.answer[0, :, :4]
+        if 0 < np.abs(boxes).max() < 2:
+            raise FileError(
+                foreign.path,
+                "its boxes are fractions of the picture, as RT-DETR's are; export a YOLO detector",
+            )
         # A YOLOv5 of one class has six columns too, but thousands of rows, and it names no task.
         if shape[1] == 6 and ("task" in metadata or shape[0] <= MOST_END_TO_END_ROWS):
             return "end-to-end"
@@ -79,16 +95,34 @@ def _layout(foreign: Foreign) -> str:
             return "v5"
     raise FileError(
         foreign.path,
-        f"its output of shape {foreign.answer.shape} is not that of a YOLO detector or classifier with "
+        f"its output of shape {foreign.answer.shape} is not that of a YOLO detector or a classifier with "
         f"{count} classes; check the model, and --names if you gave them",
     )
 
 
-def _answer(foreign: Foreign, image: Var, normalise: bool) -> Var:
-    pixels = op.div(to_float(image), floats(255))
-    if normalise:
-        pixels = op.div(op.sub(pixels, floats(IMAGENET_MEAN)), floats(IMAGENET_DEVIATION))
-    batch = op.cast(op.unsqueeze(op.transpose(pixels, perm=(2, 0, 1)), ints([0])), to=foreign.dtype)
+def _scaling(foreign: Foreign, layout: str, given: str | None) -> str:
+    """A network that is fed the wrong range still answers, and with confidence."""
+    if foreign.dtype.kind != "f":
+        if foreign.dtype != np.uint8 or given not in (None, "0..255"):
+            raise FileError(foreign.path, f"it takes pixels as {foreign.dtype}; export it with float inputs")
+        return "0..255"
+    if given or foreign.from_yolo or layout in OVERLAPS:
+        return given or ("imagenet" if layout == "v5 classifier" else "0..1")
+    raise FileError(
+        foreign.path,
+        "it does not say how its pixels were scaled in training; give --scaling imagenet (PyTorch), "
+        "-1..1 (Teachable Machine), 0..1 or 0..255",
+    )
+
+
+def _answer(foreign: Foreign, image: Var, scaling: str) -> Var:
+    pixels = to_float(image)
+    if scaling != "0..255":
+        origin, spread = SCALINGS[scaling]
+        pixels = op.div(op.sub(op.div(pixels, floats(255)), floats(origin)), floats(spread))
+    if not foreign.channels_last:
+        pixels = op.transpose(pixels, perm=(2, 0, 1))
+    batch = op.cast(op.unsqueeze(pixels, ints([0])), to=foreign.dtype)
     first, *_ = spox.inline(foreign.model)(batch).values()
     return to_float(op.squeeze(first, ints([0])))
 

@@ -84,6 +84,49 @@ def test_a_classifier_sees_the_middle_of_the_photo_in_rgb(old, tmp_path, ripelin
     assert list(fruit.probabilities.values()) == pytest.approx(odds / odds.sum(), abs=1e-4)
 
 
+def other_classifier(path, channels_last):
+    """It scores each class by the mean of one channel, as it was fed."""
+    pixels = spox.argument(spox.Tensor(np.float32, ("n", 48, 64, 3) if channels_last else (1, 3, 48, 64)))
+    means = op.reduce_mean(pixels, axes=(1, 2) if channels_last else (2, 3), keepdims=0)
+    model = spox.build({"x": pixels}, {"y": op.softmax(op.mul(means, floats(0.05)))})
+    model.ir_version = 8
+    onnx.save(model, path)
+    return path
+
+
+@pytest.mark.parametrize("channels_last", [False, True])
+@pytest.mark.parametrize(
+    ("scaling", "fed"),
+    [
+        ("0..1", [1, 0.2, 0]),
+        ("-1..1", [1, -0.6, -1]),
+        ("0..255", [255, 51, 0]),
+        ("imagenet", [2.249, -1.143, -1.804]),
+    ],
+)
+def test_another_trainers_classifier_is_fed_the_range_that_is_given(
+    channels_last, scaling, fed, tmp_path, ripeline
+):
+    source = other_classifier(tmp_path / "other.onnx", channels_last)
+    ripeline("import", source, "-o", tmp_path / "m.onnx", "--names", "r,g,b", "--scaling", scaling)
+    [fruit] = Grader(tmp_path / "m.onnx").grade(np.full((90, 90, 3), (255, 51, 0), np.uint8))
+    odds = np.exp(0.05 * np.array(fed))
+    assert list(fruit.probabilities.values()) == pytest.approx(odds / odds.sum(), abs=1e-4)
+
+
+@pytest.mark.parametrize("channels_last", [False, True])
+def test_its_range_is_never_guessed(channels_last, tmp_path, refusal):
+    source = other_classifier(tmp_path / "other.onnx", channels_last)
+    assert "give --scaling" in refusal("import", source, "-o", tmp_path / "m.onnx", "--names", "r,g,b")
+
+
+def test_boxes_in_fractions_are_not_taken_for_pixels(tmp_path, refusal):
+    source = save(
+        tmp_path / "best.onnx", np.tile([0.5, 0.4, 0.2, 0.3, 0.9, 0.1], (300, 1)), task="detect", names=NAMES
+    )
+    assert "RT-DETR" in refusal("import", source, "-o", tmp_path / "m.onnx")
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
