@@ -1,6 +1,7 @@
 """Classifiers by the names that recipes use. Most of them also regress, when the target is a number."""
 
 from edge.errors import RipelineError
+from export.heads.either import VectorsOrLeastSquares
 from export.heads.learner import Learner
 from export.heads.linear import Logistic, NaiveBayes, PartialLeastSquares, Ridge
 from export.heads.neighbours import NearestNeighbours, ProbabilisticNetwork
@@ -20,6 +21,7 @@ CLASSIFIERS: dict[str, type[Learner]] = {
     "logistic": Logistic,
     "ridge": Ridge,
     "pls": PartialLeastSquares,
+    "svm-or-pls": VectorsOrLeastSquares,
 }
 
 
