@@ -62,7 +62,11 @@ class Record:
     file: Path
     photo: Path  # where the file says that the photo is; only the stem is sure to be right
     boxes: list[NamedBox]
+    format_name: str
     size_wh: tuple[float, float] | None = None  # of the picture that the boxes were drawn on, if it is given
     fractions: bool = False  # whether corners run from 0 to 1, and not in pixels
     by_machine: bool = False
     classes: Sequence[str] = ()  # those that its format lists, in order
+    other_shapes: int = 0  # points, lines and tags, which give no box
+    whole: bool = True  # False if a fruit is marked in a way that cannot be read
+    split: str = ""  # if the file says

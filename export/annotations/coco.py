@@ -15,6 +15,7 @@ from supervision.dataset.formats.coco import (
 
 from export.annotations.boxed import BoxedPhoto, Record
 from export.annotations.detections import detections_of, named_boxes
+from export.annotations.shapes import rectangle
 
 FILE_NAME = "annotations.json"
 MACHINE_MARK = "machine_labelled"
@@ -25,10 +26,13 @@ def is_coco(document: Any) -> bool:
 
 
 def read_coco(file: Path, document: dict[str, Any]) -> list[Record]:
-    names = dict(sorted((int(each["id"]), str(each["name"])) for each in document["categories"]))
+    given = {int(each["id"]): each["name"] for each in document["categories"]}
+    names = {number: str(name) for number, name in sorted(given.items()) if name not in (None, "")}
     by_image = defaultdict(list)
     for annotation in document.get("annotations", []):
-        by_image[str(annotation["image_id"])].append(annotation)
+        if int(annotation["category_id"]) in given.keys() - names:
+            raise ValueError(f"category {annotation['category_id']} has no name")
+        by_image[str(annotation["image_id"])].append(_as_drawn(annotation))
     numbers = [str(image["id"]) for image in document["images"]]
     if len(set(numbers)) < len(numbers):
         raise ValueError("two of its images have the same id")
@@ -44,12 +48,27 @@ def read_coco(file: Path, document: dict[str, Any]) -> list[Record]:
                 names,
                 [*map(_polygon, by_image[number])],
             ),
+            "COCO",
             (float(image.get("width") or 0), float(image.get("height") or 0)),
             by_machine=bool(image.get(MACHINE_MARK)),
             classes=classes,
         )
         for number, image in zip(numbers, document["images"], strict=True)
     ]
+
+
+def _as_drawn(annotation: dict[str, Any]) -> dict[str, Any]:
+    """CVAT, known by its attributes, calls every brush mask a crowd, and gives a box's angle apart."""
+    attributes, parts = annotation.get("attributes"), annotation.get("segmentation")
+    if not isinstance(attributes, dict):
+        return annotation
+    if isinstance(parts, dict):
+        return annotation | {"iscrowd": 0}
+    if parts or not attributes.get("rotation"):
+        return annotation
+    left, top, width, height = map(float, annotation["bbox"])
+    corners = rectangle([left, top, left + width, top + height], float(attributes["rotation"]))
+    return annotation | {"bbox": [*corners.min(axis=0), *np.ptp(corners, axis=0)]}
 
 
 def _polygon(annotation: dict[str, Any]) -> list[float]:

@@ -1,5 +1,4 @@
-"""To and from numpy.typing import ArrayLike
-from supervision, which parses and prints the formats."""
+"""To and from supervision, which parses and prints the formats."""
 
 from collections.abc import Mapping, Sequence
 

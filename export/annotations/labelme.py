@@ -24,11 +24,11 @@ def read_labelme(file: Path, document: dict[str, Any]) -> Record:
     detections = labelme_shapes_to_detections(shapes, numbers, (0, 0), with_masks=False)
     boxes = named_boxes(
         detections,
-        {number: str(name) for name, number in numbers.items()},
+        {number: "" if name is None else str(name) for name, number in numbers.items()},
         [shape["points"] for shape in shapes],
     )
     size = float(document.get("imageWidth") or 0), float(document.get("imageHeight") or 0)
-    return Record(file, file, boxes, size)
+    return Record(file, file, boxes, "LabelMe", size, other_shapes=len(document["shapes"]) - len(shapes))
 
 
 def _as_rectangle(shape: dict[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,9 @@
-"""Labelled photos from a YOLO, VOC or LabelMe folder, or from a COCO file."""
+"""Labelled photos from a folder, or from the one file that labels or describes them."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 
@@ -15,16 +13,15 @@ from edge.progress import console, progress
 from edge.vision.photos import list_photos, natural_order
 from export.annotations.boxed import BoxedPhoto, BoxedSet, Record
 from export.annotations.classes import class_names, folded, respelt
-from export.annotations.coco import is_coco, read_coco
-from export.annotations.labelme import is_labelme, read_labelme
-from export.annotations.layout import WHOLE, PhotoIndex, Splits, label_files
+from export.annotations.description import SUFFIXES, Description, description_in, read_description
+from export.annotations.layout import PhotoIndex, Splits, label_files, renamed
+from export.annotations.parsing import records_in
 from export.annotations.placing import placed
-from export.annotations.voc import read_voc
-from export.annotations.yolo import find_legend, read_yolo
+from export.annotations.yolo import find_legend
+from export.splits import WHOLE
 
-MAX_LABEL_BYTES = 500_000_000
 MAX_CLASSES = 1000
-MOSTLY_LABELLED = 0.75
+_FORMATS = "YOLO, Pascal VOC, COCO, CVAT XML, Label Studio JSON, LabelMe or DOTA"
 
 
 class Annotations:
@@ -33,36 +30,33 @@ class Annotations:
     def __init__(self, data: Path, identity: Callable[[str], str] = folded) -> None:
         """A label is for the photo whose stem has the same `identity`."""
         if not data.exists():
-            raise FileError(
-                data, "there is no such file or folder; give a YOLO or VOC folder, or a COCO file"
-            )
+            raise FileError(data, "there is no such file or folder; give photos with boxes")
         self.source, data = data, data.absolute()
-        if data.suffix.lower() in (".yaml", ".yml"):
-            data = data.parent
-        root, files = (data, label_files(data)) if data.is_dir() else (_coco_root(data), [data])
-        own = list_photos(root)
-        index = PhotoIndex(own, identity)
-        self._legend = cache(find_legend)
-        self._records: dict[Path, list[Record]] = defaultdict(list)
-        lost = []
-        for record in (record for file in files for record in self._parse(file, index)):
-            if photo := index.find(record.photo, record.file):
-                self._records[photo].append(record)
-            else:
-                lost.append(record.photo.name)
-        if lost:
-            console.print(
-                f"{self.source}: left out the labels of {len(lost)} missing photos, such as {lost[0]}"
-            )
+        given = read_description(data) if data.suffix.lower() in SUFFIXES and data.is_file() else None
+        one_file = data.is_file() and not given
+        root = given.root if given else _root_of(data) if one_file else data
+        folders = _folders_of(root, given)
+        own = [photo for folder in folders for photo in list_photos(folder)]
+        files = [data] if one_file else [*dict.fromkeys(f for folder in folders for f in label_files(folder))]
+
+        index, legend_of = PhotoIndex(root, own, identity), cache(partial(find_legend, given=given))
+        parsed = {file: records_in(file, one_file or index.has_stem(file.stem), legend_of) for file in files}
+        self._unread = [file for file, records in parsed.items() if not records and file.suffix != ".txt"]
+        self._records, self._lost = _matched([each for file in files for each in parsed[file]], own, index)
 
         self.splits: dict[str, list[Path]] = defaultdict(list)
-        if data.is_dir():
-            rule = Splits(root, [f for f in files if f.suffix == ".txt" and not index.has_stem(f.stem)])
-            for photo in own:
-                records = self._records.get(photo)
-                self.splits[rule.of(photo, records[0].file if records else None)].append(photo)
-        else:
-            self.splits[WHOLE] = sorted(self._records, key=natural_order)
+        described = None if one_file else given or description_in(root)
+        lists = [file for file in files if file.suffix == ".txt" and not parsed[file]]
+        rule = Splits(root, described.places if described else [], lists)
+        # A file that is given alone speaks for its own photos, and for those that lie among them.
+        among = {photo.parent for photo in self._records}
+        for photo in own:
+            record = next(iter(self._records.get(photo, ())), None)
+            if not one_file:
+                self.splits[rule.of(photo, record)].append(photo)
+            elif photo.parent in among:
+                self.splits[record.split if record else WHOLE].append(photo)
+        self._rest = self.splits.get(WHOLE, [])
         self.splits = {name: each for name, each in self.splits.items() if self._records.keys() & each}
 
     @property
@@ -70,26 +64,51 @@ class Annotations:
         """Those that label a photo."""
         return {record.file for records in self._records.values() for record in records}
 
-    def first_of(self, *splits: str, blanks: bool = True) -> BoxedSet:
-        """The first of `splits` that there is."""
-        for split in splits:
-            if split in self.splits:
-                return self.read(split, blanks)
-        if self.splits:
-            raise FileError(self.source, f"it has only a {min(self.splits)} split; add a train split")
-        raise FileError(
-            self.source, "it has no photos with boxes; give a YOLO, VOC or LabelMe folder, or a COCO file"
-        )
+    @property
+    def class_names(self) -> set[str]:
+        """Of all the boxes, folded."""
+        records = [*self._lost, *(record for records in self._records.values() for record in records)]
+        return {folded(box.name) for record in records for box in record.boxes}
 
-    def read(self, split: str, blanks: bool = True) -> BoxedSet:
-        """With `blanks`, the odd photo that has no label file in a YOLO set is one with no fruit."""
+    def for_training(self) -> BoxedSet:
+        return self.first_of("train", WHOLE)
+
+    def for_scoring(self) -> BoxedSet:
+        return self.first_of("test", "val", WHOLE, "train")
+
+    def first_of(self, *splits: str) -> BoxedSet:
+        split = next((split for split in splits if split in self.splits), None)
+        if split is None:
+            raise FileError(self.source, self._why_none())
+        labelled = self.read(split)
+        self._note("left out", [record.photo for record in self._lost], "labels whose photos are missing,")
+        self._note("passed over", self._unread, "files that hold no boxes in a known format,")
+        if split != WHOLE:
+            self._note("left out", self._rest, "photos that are in no split,")
+        return labelled
+
+    def _why_none(self) -> str:
+        if self.splits:
+            return f"it has only a {min(self.splits)} split; add a train split"
+        if self._lost:
+            return (
+                f"its labels are for photos that are not there, such as {self._lost[0].photo.name}; add them"
+            )
+        unread = f", and {self._unread[0].name} is in no format that is read" if self._unread else ""
+        return f"it has no photos with boxes{unread}; give labels as {_FORMATS}"
+
+    def read(self, split: str) -> BoxedSet:
+        """A photo has no fruit only if its labels say so: not if it has none, or none that gave a box."""
         everything = self.splits[split]
         records = {photo: self._records[photo] for photo in everything if photo in self._records}
-        if blanks:
-            records |= {photo: [Record(photo, photo, [])] for photo in self._blanks(everything)}
-        labelled = [photo for photo in everything if photo in records]
-        read = in_parallel(lambda photo: _agreed(records[photo], photo), labelled)
-        photos = list(progress(read, "Reading labels", len(labelled)))
+        read = in_parallel(lambda photo: _agreed(records[photo], photo), records)
+        photos, skipped = [], []
+        for each in progress(read, "Reading labels", len(records)):
+            record = _by_people(records[each.photo])[0]
+            lost = record.other_shapes + len(record.boxes) - len(each.boxes)
+            skipped += [each.photo] * lost
+            if record.whole and (each.boxes or not lost):
+                photos.append(each)
 
         lists = dict.fromkeys(tuple(record.classes) for each in records.values() for record in each)
         counts = Counter(box.name for each in photos for box in each.boxes)
@@ -97,49 +116,67 @@ class Annotations:
         classes = class_names([*(name for names in lists for name in names), *used])
         if len(classes) > MAX_CLASSES:
             raise FileError(self.source, f"it has over {MAX_CLASSES} classes; name a class, not each fruit")
-        unlabelled = [photo for photo in everything if photo not in records]
+
+        formats = " and ".join(dict.fromkeys(each[0].format_name for each in records.values()))
+        boxes, where = sum(len(each.names) for each in photos), f" of {split}" if split else ""
+        console.print(
+            f"{self.source}: read {boxes} boxes on {len(photos)} photos{where}, labelled as {formats}."
+        )
+        self._note(
+            "found", [each.photo for each in photos if not each.boxes], "photos labelled as having no fruit,"
+        )
+        self._note(
+            "left out", [each.photo for each in photos for box in each.boxes if box.crowd], "crowds on photos"
+        )
+        self._note("left out", skipped, "shapes that give no box, on photos")
+        kept = {each.photo for each in photos}
+        unlabelled = [photo for photo in everything if photo not in kept]
         return BoxedSet(self.source, respelt(photos, classes), classes, unlabelled)
 
-    def _blanks(self, photos: Sequence[Path]) -> list[Path]:
-        """YOLO tools save no file for an empty photo. Where many lack one, labelling is unfinished."""
-        in_folder = Counter(photo.parent for photo in photos)
-        as_yolo = Counter(p.parent for p in photos if p in self._records and self._records[p][0].fractions)
-        return [
-            photo
-            for photo in photos
-            if photo not in self._records
-            and as_yolo[photo.parent] >= MOSTLY_LABELLED * in_folder[photo.parent]
-        ]
-
-    def _parse(self, file: Path, index: PhotoIndex) -> Iterator[Record]:
-        suffix, has_photo = file.suffix.lower(), index.has_stem(file.stem)
-        if suffix in (".txt", ".xml") and not has_photo:
-            return  # a list of classes, a note, or the labels of a photo that was deleted
-        if file.stat().st_size > MAX_LABEL_BYTES:
-            raise FileError(file, f"it is over the limit of {MAX_LABEL_BYTES // 10**6} MB; split the set")
-        try:
-            if suffix == ".txt":
-                yield read_yolo(file, self._legend(file.parent))
-            elif suffix == ".xml":
-                yield read_voc(file)
-            elif is_coco(document := json.loads(file.read_bytes())):
-                yield from read_coco(file, document)
-            elif is_labelme(document):
-                yield read_labelme(file, document)
-        except (ValueError, LookupError, TypeError, AttributeError, ParseError, RecursionError) as error:
-            cause = f"{error} is missing" if isinstance(error, KeyError) else " ".join(str(error).split())
-            raise FileError(
-                file, f"its labels cannot be read ({cause[:200].rstrip('.')}); correct or save them again"
-            ) from error
+    def _note(self, did: str, files: Sequence[Path], what: str) -> None:
+        if files:
+            console.print(f"{self.source}: {did} {len(files)} {what} such as {files[0].name}")
 
 
-def _coco_root(file: Path) -> Path:
-    return file.parent.parent if folded(file.parent.name) == "annotations" else file.parent
+def _root_of(file: Path) -> Path:
+    return file.parent.parent if folded(file.parent.name) in ("annotations", "ann") else file.parent
+
+
+def _folders_of(root: Path, given: Description | None) -> list[Path]:
+    """A description may name folders outside its own. Their labels lie beside them, or in ../labels."""
+    outside = (
+        [place for place, _ in given.places if place.is_dir() and not place.is_relative_to(root)]
+        if given
+        else []
+    )
+    return [*dict.fromkeys([root, *outside])]
+
+
+def _matched(
+    records: Sequence[Record], photos: Sequence[Path], index: PhotoIndex
+) -> tuple[dict[Path, list[Record]], list[Record]]:
+    """Each photo's records, and those that have no photo."""
+    by_photo: dict[Path, list[Record]] = defaultdict(list)
+    left_over = []
+    for record in records:
+        if photo := index.find(record.photo, record.file):
+            by_photo[photo].append(record)
+        else:
+            left_over.append(record)
+    pairs = renamed([record.photo for record in left_over], [each for each in photos if each not in by_photo])
+    for record in left_over:
+        if record.photo in pairs:
+            by_photo[pairs[record.photo]].append(record)
+    return dict(by_photo), [record for record in left_over if record.photo not in pairs]
+
+
+def _by_people(records: Sequence[Record]) -> Sequence[Record]:
+    return [record for record in records if not record.by_machine] or records
 
 
 def _agreed(records: Sequence[Record], photo: Path) -> BoxedPhoto:
     """People keep one set in two formats. That is harmless until one of them is corrected."""
-    records = [record for record in records if not record.by_machine] or records
+    records = _by_people(records)
     first, *others = (placed(record, photo) for record in records)
     for record, other in zip(records[1:], others, strict=True):
         if not _same_boxes(first, other):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
@@ -11,6 +10,7 @@ from supervision.dataset.formats.yolo import detections_to_yolo_annotations, yol
 
 from edge.errors import FileError
 from export.annotations.boxed import BoxedPhoto, Record
+from export.annotations.description import Description, description_in
 from export.annotations.detections import detections_of, named_boxes
 
 CLASS_LISTS = ("classes.txt", "obj.names", "classes.names", "_darknet.labels", "labels.txt")
@@ -23,46 +23,30 @@ class Legend:
     """What the label files of one folder share."""
 
     names: dict[int, str]
-    by_machine: frozenset[str]
+    by_machine: frozenset[str] = frozenset()
+    keypoints: bool = False
 
 
-def read_description(folder: Path) -> dict[str, Any]:
-    """The data.yaml in `folder`, under any name. Every value stays text, so a class may be called "no"."""
-    for file in sorted(folder.glob("[!.]*.y*ml"), key=lambda file: (file.stem != "data", file)):
-        try:
-            fields = yaml.load(file.read_bytes(), yaml.BaseLoader)
-        except yaml.YAMLError as error:
-            raise FileError(
-                file, f"it is not YAML ({' '.join(str(error).split())[:120]}); correct it"
-            ) from error
-        if isinstance(fields, dict) and "names" in fields:
-            return fields
-    return {}
-
-
-def find_legend(folder: Path) -> Legend:
-    """The nearest list wins: each split may have been labelled with its classes in another order."""
+def find_legend(folder: Path, given: Description | None) -> Legend:
+    """Unless one is `given`, the nearest list wins: each split may have its classes in another order."""
     for near in [folder.absolute(), *folder.absolute().parents][: LEVELS_UP + 1]:
-        if names := _class_names(near):
-            marks = near / MACHINE_LIST
-            return Legend(names, frozenset(read_lines(marks) if marks.is_file() else ()))
-    raise FileError(folder, "nothing names the classes of these YOLO labels; add data.yaml or classes.txt")
+        described = given if given and given.names else description_in(near)
+        if names := described.names if described else _listed_names(near):
+            marks = (described.file.parent if described else near) / MACHINE_LIST
+            by_machine = frozenset(read_lines(marks) if marks.is_file() else ())
+            return Legend(names, by_machine, bool(described and "kpt_shape" in described.fields))
+    return Legend({})
 
 
-def _class_names(folder: Path) -> dict[int, str]:
-    names = read_description(folder).get("names")
-    if names is None:
-        lists = (folder / name for name in CLASS_LISTS)
-        names = next((read_lines(file) for file in lists if file.is_file()), [])
-    pairs = list(names.items() if isinstance(names, dict) else enumerate(names))
-    if isinstance(names, str) or not all(str(n).isdecimal() and isinstance(name, str) for n, name in pairs):
-        raise FileError(folder, "`names` in its data.yaml is not a list; write it as names: [unripe, ripe]")
-    return dict(sorted((int(number), name) for number, name in pairs))
+def _listed_names(folder: Path) -> dict[int, str]:
+    """A blank line takes a number too."""
+    lines = next((read_lines(folder / name) for name in CLASS_LISTS if (folder / name).is_file()), [])
+    return {number: name for number, name in enumerate(lines) if name}
 
 
 def read_lines(file: Path) -> list[str]:
     try:
-        return [line.strip() for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+        return [line.strip() for line in file.read_text(encoding="utf-8-sig").split("\n")]
     except UnicodeDecodeError as error:
         raise FileError(file, "it is not UTF-8 text; save it again as UTF-8") from error
 
@@ -72,15 +56,27 @@ def _polygon(line: str) -> list[float]:
     return numbers[: len(numbers) // 2 * 2]  # an odd one at the end is a confidence
 
 
-def read_yolo(file: Path, legend: Legend) -> Record:
-    lines = [line for line in read_lines(file) if not line.startswith("#")]
-    detections = yolo_annotations_to_detections(lines, (1, 1), with_masks=False)
+def _has_visibility_flags(line: str) -> bool:
+    """Keypoints as x, y and 0, 1 or 2, which no polygon's corners look like."""
+    extra = [float(word) for word in line.split()[5:]]
+    return len(extra) % 3 == 0 and {2.0} <= {*extra[2::3]} <= {0, 1, 2}
+
+
+def read_yolo(file: Path, lines: Sequence[str], legend: Legend) -> Record:
+    if lines and not legend.names:
+        raise FileError(
+            file.parent, "nothing names the classes of these YOLO labels; add data.yaml or classes.txt"
+        )
+    if legend.keypoints or any(map(_has_visibility_flags, lines)):
+        lines = [" ".join(line.split()[:5]) for line in lines]
+    detections = yolo_annotations_to_detections(list(lines), (1, 1), with_masks=False)
     if (np.abs(detections.xyxy) > 3).any():
         raise ValueError("its boxes are in pixels, and YOLO's are fractions of the photo")
     return Record(
         file,
         file,
         named_boxes(detections, legend.names, [*map(_polygon, lines)]),
+        "YOLO",
         fractions=True,
         by_machine=file.stem in legend.by_machine,
         classes=list(legend.names.values()),

@@ -38,6 +38,13 @@ _LAYOUT = (
     click.option(
         "--ignore", multiple=True, callback=_names, metavar="A,B", help="Columns that are not readings."
     ),
+    click.option(
+        "--keep",
+        multiple=True,
+        callback=_names,
+        metavar="A,B",
+        help="Columns that are readings, although they look like a count or a date.",
+    ),
 )
 
 

@@ -56,7 +56,7 @@ def command(
     from export.comparison.compare import Plan, candidates_for, compare
     from export.comparison.papers import paper_named
     from export.datasets.dataset import Layout
-    from export.datasets.reading import read_training_data
+    from export.jobs.boxes import read_fruit
     from export.jobs.saving import write_model
     from export.reports.comparison import comparison_report, print_comparison
     from export.training.workers import workers_at
@@ -75,7 +75,7 @@ def command(
     if csv:
         saving.check_folder(csv)
 
-    dataset = read_training_data(data, Layout(**options))
+    dataset = read_fruit(data, Layout(**options))
     candidates = candidates_for(dataset, recipes, choices, repeated)
     plan = Plan(folds, seed, rank_by or (repeated.rank_by if repeated else "accuracy"))
     with workers_at(cluster) as workers:

@@ -17,6 +17,7 @@ class Layout:
     sensors: Path | None = None  # a table with a row for each photo
     target: str | None = None  # the column to predict
     ignore: tuple[str, ...] = ()  # columns that are not readings
+    keep: tuple[str, ...] = ()  # columns that are readings, although they look like a count or a date
     order: tuple[str, ...] = ()  # classes, or a cascade's stages, along a scale
     cascade: bool = False  # whether each class is "variety/stage"
 
@@ -42,6 +43,7 @@ class Dataset:
     sensors: list[str] = field(default_factory=list)  # what each sample's readings are
     target: str | None = None  # the column that the labels came from
     notes: list[str] = field(default_factory=list)  # what was left out or merged, and why
+    grouped_by: str = ""  # in words, what showed that some of a table's rows are of one fruit
 
     @cached_property
     def labels(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """From the folders and tables that a user names to one data set."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +14,13 @@ from edge.progress import console
 from edge.tables.cells import is_table
 from edge.tables.table import read_table
 from edge.vision.photos import MAX_BYTES
+from export.annotations.recognising import holds_boxes
+from export.datasets.boxed import fruit_to_score
 from export.datasets.classes import check_several_classes, check_trainable, in_order, respelt
 from export.datasets.dataset import Dataset, Layout, Sample, some
-from export.datasets.folders import Use, read_folder
-from export.datasets.tables import Columns, choose_columns, read_rows
+from export.datasets.folders import Use, read_folders
+from export.datasets.label_tables import only_labels_photos
+from export.datasets.tables import Columns, choose_columns, read_rows, with_repeats
 
 Data = Path | Sequence[Path]
 
@@ -29,7 +32,8 @@ def read_training_data(
     notes: list[str] = []
     if boxed and (layout.sensors or layout.target):
         raise RipelineError("a table's rows cannot be matched to boxes; leave out --sensors and --target")
-    samples, columns = _read(data, layout, "train", None, notes)
+    known = {str(sample.label) for sample in boxed}
+    samples, columns, grouped_by = _read(data, layout, "train", None, known, notes)
     samples = [*boxed, *samples]
     if not columns.numeric:
         samples = respelt(samples, (), notes)
@@ -38,7 +42,7 @@ def read_training_data(
     if not columns.numeric:
         samples = _without_contradictions(samples, notes)
         classes, layout = in_order(samples, layout)
-    dataset = Dataset(samples, classes, layout, columns.sensors, columns.target, notes)
+    dataset = Dataset(samples, classes, layout, columns.sensors, columns.target, notes, grouped_by)
     if not one_will_do:
         check_several_classes(dataset)
     check_trainable(dataset)
@@ -55,11 +59,11 @@ def read_test_data(data: Data, card: Card, sensors: Path | None = None) -> Datas
     cascade = bool(card.classes) and all("/" in name for name in card.classes)
     layout = Layout(
         sensors=sensors,
-        target=card.target if sensors or any(map(is_table, listed(data))) else None,
+        target=card.target if sensors or card.task == "regress" or any(map(is_table, listed(data))) else None,
         cascade=cascade,
     )
     columns = Columns(card.sensors, layout.target, card.task == "regress")
-    samples, _ = _read(data, layout, "test", columns, notes)
+    samples, _, _ = _read(data, layout, "test", columns, card.classes, notes)
     if card.classes:
         samples = respelt(samples, card.classes, notes)
         for sample in samples:
@@ -72,24 +76,41 @@ def read_test_data(data: Data, card: Card, sensors: Path | None = None) -> Datas
 
 
 def _read(
-    data: Data, layout: Layout, use: Use, columns: Columns | None, notes: list[str]
-) -> tuple[list[Sample], Columns]:
+    data: Data, layout: Layout, use: Use, columns: Columns | None, known: Collection[str], notes: list[str]
+) -> tuple[list[Sample], Columns, str]:
+    """The samples, their columns, and what showed that some are of one fruit."""
     sources = listed(data)
-    tables = [source for source in sources if is_table(source)]
-    if tables and (layout.sensors or len(tables) < len(sources)):
-        raise FileError(tables[0], "to join a table to photos, give their folder as DATA and it as --sensors")
+    if use == "test" and all(map(holds_boxes, sources)):
+        return [each for source in sources for each in fruit_to_score(source)], Columns([], None, False), ""
+    tables = [read_table(source) for source in sources if is_table(source)]
+    tables = [table for table in tables if not only_labels_photos(table)]
+    folders = [source for source in sources if all(source != table.path for table in tables)]
+    if tables and (layout.sensors or folders):
+        raise FileError(
+            tables[0].path, "to join a table to photos, give their folder as DATA and it as --sensors"
+        )
     if layout.sensors:
-        tables = [layout.sensors]
-    if not tables and (layout.target or layout.ignore):
-        raise RipelineError("--target and --ignore name a table's columns; give the table with --sensors")
-    photos = [
-        each for root in sources if root not in tables for each in read_folder(root, layout, use, notes)
-    ]
-    samples = []
-    for table in map(read_table, tables):
+        tables = [read_table(layout.sensors)]
+    photos = read_folders(folders, layout, use, known, notes)
+    if not tables:
+        numeric = bool(photos) and isinstance(photos[0].label, float)
+        return photos, Columns([], layout.target, numeric), ""
+
+    samples, grouped_by = [], ""
+    for table in tables:
         columns = columns or choose_columns(table, layout, photos, notes)
-        samples += read_rows(table, columns, layout, photos, notes)
-    return samples or photos, columns or Columns([], None, False)
+        if not columns.target and not all(each.label for each in photos):
+            raise FileError(
+                folders[0], "the model's classes came from folders; file these photos by class too"
+            )
+        rows, read = read_rows(table, columns, layout, photos, notes)
+        if not photos:
+            notes.append(f"{table.path}: read {len(read)} rows of a table.")
+        if use == "train" and not layout.group:
+            read, told_by = with_repeats(table, columns, rows, read)
+            grouped_by = grouped_by or told_by
+        samples += read
+    return samples, columns or Columns([], None, False), grouped_by
 
 
 def _fingerprinted(samples: list[Sample]) -> list[Sample]:

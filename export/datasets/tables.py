@@ -10,12 +10,13 @@ from edge.errors import FileError
 from edge.tables.numbers import is_missing
 from edge.tables.photo_rows import PhotoRows
 from edge.tables.table import Table
+from export.datasets.counters import counters
 from export.datasets.dataset import Layout, Sample, some
+from export.datasets.repeats import find_repeats
 
-MOST_CODES = 10  # a target of so few whole numbers is a set of classes, such as ripeness 1 to 7
+MOST_CODES = 10  # so few whole numbers may be a set of classes, such as ripeness 1 to 7
 MAX_READINGS = 5000
-_NUMBERING = re.compile(r"(?i:(^|[\W_])(id|no|nr|index|row|#)\.?$)|[a-z]I[Dd]$")
-_USUAL_TARGETS = ("class", "label", "target")
+USUAL_TARGETS = ("class", "label", "target")
 
 
 @dataclass(frozen=True)
@@ -23,49 +24,65 @@ class Columns:
     sensors: list[str]
     target: str | None  # None: the photos' folders give the classes
     numeric: bool
+    naming: Sequence[str] = ()  # words and counts, which may say what fruit a row is of
 
 
 def choose_columns(table: Table, layout: Layout, photos: Sequence[Sample], notes: list[str]) -> Columns:
-    """Every column of numbers is a reading, unless it has another job or only numbers the rows."""
-    taken = {table.column(name) for name in layout.ignore}
+    """Every column of numbers is a reading, unless it has another job or only counts or times the rows."""
+    taken = {group_column(table, layout)}
     if photos:
-        taken.add(_rows_of(table, photos).column)
+        taken.add(rows_of(table, photos).column)
     elif layout.group:
         taken.add(table.column(layout.group))
-    free = [name for name in table.columns if name not in taken and name != _group_column(table, layout)]
+    ignored, kept = ({*map(table.column, names)} for names in (layout.ignore, layout.keep))
+    free = [name for name in table.columns if name not in taken | ignored]
     words = [name for name in free if not table.holds_numbers(name)]
-    target = table.column(layout.target) if layout.target else None if photos else _target(table, free, words)
+    target = table.column(layout.target) if layout.target else None
+    if not target and not (photos and all(each.label for each in photos)):
+        target = choose_target(table, free)
     numbers = [name for name in free if name not in words and name != target]
-    numbering = [name for name in numbers if _numbers_the_rows(table, name)]
-    sensors = sorted((name for name in numbers if name not in numbering), key=str.casefold)
+    counting = counters({name: table.numbers(name) for name in numbers if name not in kept})
+    sensors = sorted((name for name in numbers if name not in counting), key=str.casefold)
     if not sensors and not (photos and target):
-        raise FileError(
-            table.path, "it has no column of readings; if it labels photos, give their folder and --sensors"
+        way_out = (
+            f"if {some(counting)} is one, give it as --keep"
+            if counting
+            else "if it labels photos, give their folder and --sensors"
         )
+        raise FileError(table.path, f"it has no column of readings; {way_out}")
     if len(sensors) > MAX_READINGS:
         raise FileError(table.path, f"it has over {MAX_READINGS} columns; give a row for each fruit")
-    if unused := [name for name in words if name != target] + numbering:
-        notes.append(f"Columns of {table.path.name} that hold no readings were not used: {some(unused, 8)}.")
-    numeric = bool(target) and not layout.order and _is_quantity(table, target or "")
-    return Columns(sensors, target, numeric)
+    if words := [name for name in words if name != target]:
+        notes.append(f"Columns of {table.path.name} that hold no readings were not used: {some(words, 8)}.")
+    if counting:
+        notes.append(
+            f"Columns of {table.path.name} that only count or date the rows were not used: "
+            f"{some(counting, 8)}. If one is a reading, give it as --keep."
+        )
+    numeric = bool(target) and not layout.order and is_quantity(table, target or "", notes)
+    ignored_names = [name for name in table.columns if name in ignored and _may_name_fruit(table, name)]
+    return Columns(sensors, target, numeric, [*words, *counting, *ignored_names])
 
 
 def read_rows(
     table: Table, columns: Columns, layout: Layout, photos: Sequence[Sample], notes: list[str]
-) -> list[Sample]:
-    """`photos` with their readings or, if there are none, a sample for each row."""
+) -> tuple[list[int], list[Sample]]:
+    """The rows that are whole, and a sample for each: its photo with the readings, if there are `photos`."""
     readings = np.array([table.numbers(name) for name in columns.sensors]).reshape(-1, len(table.lines)).T
     gaps = {name: np.isnan(column) for name, column in zip(columns.sensors, readings.T, strict=True)}
     labels: Sequence[str | float] = ()
     if columns.target:
-        labels, gaps[columns.target] = _labels(table, columns.target, columns.numeric)
+        labels, gaps[columns.target] = labels_in(table, columns.target, columns.numeric)
+    notes += _remarks(
+        table, [*columns.sensors, *([columns.target] if columns.target and columns.numeric else [])]
+    )
     groups: Sequence[str | None] = [None] * len(table.lines)
-    if group := _group_column(table, layout):
+    if group := group_column(table, layout):
         groups = [text.casefold() for text in table.texts(group)]
         gaps[group] = np.array([not text for text in groups])
 
     if photos:
-        find = _rows_of(table, photos).row_of
+        find = rows_of(table, photos).row_of
         rows = [(find(sample.photo), sample) for sample in photos if sample.photo]
     else:
         rows = [(row, Sample(table.path, f"row {line}", "")) for row, line in enumerate(table.lines)]
@@ -73,10 +90,13 @@ def read_rows(
     lost = [str(table.lines[row]) for row, _ in rows if gapped[row]]
     if 2 * len(lost) >= len(rows):
         worst = max(gaps, key=lambda name: gaps[name].sum())
-        raise FileError(table.path, f'column "{worst}" is empty in too many rows; fill it in, or --ignore it')
+        raise FileError(
+            table.path, f'column "{worst}" is empty or missing in too many rows; fill it in, or --ignore it'
+        )
     if lost:
-        notes.append(f"Left out, since they have an empty cell: rows {some(lost, 8)} of {table.path.name}.")
-    return [
+        notes.append(f"Left out {len(lost)} with a missing value: rows {some(lost, 8)} of {table.path.name}.")
+    rows = [(row, sample) for row, sample in rows if not gapped[row]]
+    return [row for row, _ in rows], [
         replace(
             sample,
             label=labels[row] if labels else sample.label,
@@ -84,30 +104,63 @@ def read_rows(
             group=groups[row],
         )
         for row, sample in rows
-        if not gapped[row]
     ]
 
 
-def _rows_of(table: Table, photos: Sequence[Sample]) -> PhotoRows:
+def with_repeats(
+    table: Table, columns: Columns, rows: Sequence[int], samples: list[Sample]
+) -> tuple[list[Sample], str]:
+    """The samples, with a group for each fruit that was read more than once, and how that was told."""
+    cells = {name: table.texts(name) for name in columns.naming}
+    repeats = find_repeats(
+        np.array([sample.readings for sample in samples]),
+        np.array([sample.label for sample in samples]),
+        {name: [texts[row].casefold() for row in rows] for name, texts in cells.items()},
+    )
+    if repeats is None:
+        return samples, ""
+    readings = np.bincount(repeats.fruit)
+    return [
+        replace(sample, group=f"fruit {fruit} of {table.path}") if readings[fruit] > 1 else sample
+        for sample, fruit in zip(samples, repeats.fruit, strict=True)
+    ], repeats.told_by
+
+
+def _remarks(table: Table, numeric: Sequence[str]) -> list[str]:
+    """On what was not taken as it was written."""
+    name, remarks = table.path.name, []
+    if summaries := [*map(str, table.summaries)]:
+        remarks.append(f"Left out {len(summaries)} that sum up others: rows {some(summaries, 8)} of {name}.")
+    if units := [f"{column} ({unit})" for column in numeric if (unit := table.unit(column))]:
+        remarks.append(f"Read as numbers, without the unit in their cells: {some(units, 8)}.")
+    if codes := [f"{code:g} in {column}" for column in numeric for code in table.stand_ins(column)]:
+        remarks.append(f"Taken as missing values in {name}: {some(codes, 8)}.")
+    return remarks
+
+
+def rows_of(table: Table, photos: Sequence[Sample]) -> PhotoRows:
     return PhotoRows(table, [sample.photo for sample in photos if sample.photo])
 
 
-def _group_column(table: Table, layout: Layout) -> str | None:
+def group_column(table: Table, layout: Layout) -> str | None:
     return next((name for name in table.columns if name.casefold() == (layout.group or "").casefold()), None)
 
 
-def _target(table: Table, free: list[str], words: list[str]) -> str:
-    usual = [name for name in free if name.casefold() in _USUAL_TARGETS]
-    repeating = [name for name in words if 1 < len(set(table.texts(name))) < len(table.lines)]
-    candidates = usual or repeating
+def choose_target(table: Table, free: Sequence[str]) -> str:
+    usual = [name for name in free if name.casefold() in USUAL_TARGETS]
+    repeating = [name for name in free if 1 < len(set(table.texts(name))) < len(table.lines)]
+    words = [name for name in repeating if not table.holds_numbers(name)]
+    # Beside the classes, a column with a word for every few rows names the fruit.
+    few = [name for name in words if len(set(table.texts(name))) <= MOST_CODES]
+    candidates = usual or few or words or [name for name in repeating if table.unit(name)]
     if len(candidates) != 1:
         raise FileError(
-            table.path, f"say which column to predict, with --target: {some(candidates or free, 20)}"
+            table.path, f"say which column to predict, with --target: {some(candidates or [*free], 20)}"
         )
     return candidates[0]
 
 
-def _labels(table: Table, name: str, numeric: bool) -> tuple[Sequence[str | float], np.ndarray]:
+def labels_in(table: Table, name: str, numeric: bool) -> tuple[Sequence[str | float], np.ndarray]:
     """Each row's label, and whether it lacks one."""
     if numeric:
         values = table.numbers(name)
@@ -116,16 +169,25 @@ def _labels(table: Table, name: str, numeric: bool) -> tuple[Sequence[str | floa
     return texts, np.array([is_missing(text) for text in texts])
 
 
-def _is_quantity(table: Table, name: str) -> bool:
+def is_quantity(table: Table, name: str, notes: list[str]) -> bool:
+    """Classes are numbered from near 0, so that Brix from 8 to 15 is a quantity though it has few values."""
     if not table.holds_numbers(name):
         return False
     values = np.unique(table.numbers(name))
     values = values[~np.isnan(values)]
-    return len(values) > MOST_CODES or bool((values % 1).any())
+    if len(values) > MOST_CODES or (values % 1).any():
+        return True
+    if len(values) < 3 or name.casefold() in USUAL_TARGETS:
+        return False
+    quantity = len(values) >= MOST_CODES / 2 and values[0] > 3
+    order = ",".join(f"{value:g}" for value in values)
+    taken = "a quantity. For classes" if quantity else "classes in no order. If they are"
+    notes.append(f'The whole numbers in "{name}" were taken as {taken} along a scale, give --order {order}.')
+    return quantity
 
 
-def _numbers_the_rows(table: Table, name: str) -> bool:
-    """In a table that is sorted by class, a serial number would give every answer away."""
-    values = table.numbers(name)
-    counts_up = (np.diff(values) == 1).sum() > 0.8 * (len(values) - 1) and len(set(values)) == len(values)
-    return bool(counts_up or (_NUMBERING.search(name) and (values % 1 == 0).all() and values.max() > 1))
+def _may_name_fruit(table: Table, name: str) -> bool:
+    try:
+        return not table.holds_numbers(name) or bool(counters({name: table.numbers(name)}))
+    except FileError:  # which may be why it is ignored
+        return False

@@ -17,7 +17,6 @@ from edge.vision.learnt import Network, detections
 from edge.vision.photos import read_photo
 from export.annotations.boxed import BoxedPhoto, BoxedSet
 from export.annotations.classes import respelt
-from export.annotations.layout import WHOLE
 from export.annotations.reading import Annotations
 from export.finders.scores import for_ranking, score_detections
 
@@ -27,7 +26,7 @@ SCORES = {"precision": "precision", "recall": "recall", "map50": "mAP50", "map50
 
 def evaluate_detector(model: Path, data: Path) -> dict[str, Any]:
     """Where `data` has splits, this scores the test split, or else the validation split."""
-    return score_model(model, Annotations(data).first_of("test", "val", WHOLE, "train"))
+    return score_model(model, Annotations(data).for_scoring())
 
 
 def score_model(model: Path, labelled: BoxedSet) -> dict[str, Any]:

@@ -1,20 +1,18 @@
 """Teaching a finder, and cutting out fruit for its grader, from photos with boxes or outlines."""
 
-import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from edge.fruit import Box
-from edge.vision.finder import Find
-from edge.vision.outlines import OVAL, mask_of, reaches_of
-from export.annotations.boxed import NamedBox
 from export.annotations.classes import classes_in, respelt
-from export.annotations.layout import WHOLE
 from export.annotations.reading import Annotations
-from export.datasets.dataset import Sample
+from export.annotations.recognising import holds_boxes
+from export.datasets.boxed import fruit_in
+from export.datasets.dataset import Dataset, Layout, Sample
+from export.datasets.reading import read_training_data
 from export.finders.evaluation import note_unlabelled, truths_in
 from export.finders.holdout import Division, choose_held_out, divide, scene_groups
 from export.finders.recipe import DetectorRecipe, plan_for
@@ -36,7 +34,7 @@ class Boxes:
     def read(cls, data: Path, group: str | None) -> "Boxes":
         """A validation split in `data` is only ever scored, and a test split is not opened."""
         annotations = Annotations(data)
-        labelled = annotations.first_of("train", WHOLE)
+        labelled = annotations.for_training()
         note_unlabelled(labelled)
         validation = [annotations.read("val")] if "val" in annotations.splits else []
         classes = classes_in([labelled, *validation])
@@ -51,18 +49,9 @@ class Boxes:
     def samples(self) -> list[Sample]:
         """Each fruit, with those of one scene in one group."""
         samples = [
-            Sample(
-                self.source,
-                f"{each.photo.name} #{number}",
-                box.name,
-                each.photo,
-                group=f"scene {self.groups[each.photo]}",
-                find=_find(box),
-                boxed=True,
-            )
+            fruit
             for each in (*self.division.training, *self.division.late)
-            for number, box in enumerate(each.boxes, 1)
-            if not box.crowd
+            for fruit in fruit_in(self.source, each, f"scene {self.groups[each.photo]}")
         ]
         rng, counts = np.random.default_rng(0), Counter(each.label for each in samples)
         return [each for each in samples if rng.random() * counts[each.label] < MOST_OF_A_CLASS]
@@ -82,7 +71,8 @@ class Boxes:
         )
 
 
-def _find(box: NamedBox) -> Find:
-    left, top, right, bottom = box.xyxy
-    corners = Box(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
-    return Find(corners, mask_of(reaches_of(np.array(box.outline))) if box.outline else OVAL)
+def read_fruit(sources: Sequence[Path], layout: Layout) -> Dataset:
+    """What a grader learns from, with the fruit cut out of any photos that have boxes."""
+    boxed = [source for source in sources if holds_boxes(source)]
+    fruit = [each for source in boxed for each in Boxes.read(source, layout.group).samples()]
+    return read_training_data([source for source in sources if source not in boxed], layout, fruit)

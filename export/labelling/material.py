@@ -10,7 +10,6 @@ from edge.progress import console
 from edge.vision.photos import list_photos
 from export.annotations.boxed import BoxedPhoto, BoxedSet
 from export.annotations.classes import classes_in, respelt
-from export.annotations.layout import WHOLE
 from export.annotations.reading import Annotations
 from export.finders.evaluation import truths_in
 from export.finders.holdout import Division, choose_held_out, divide, scene_groups
@@ -44,11 +43,11 @@ def gather(
             workspace.folder, f"it is inside {data}, which is only read; give -o a folder elsewhere"
         )
     annotations = Annotations(data)
-    first = annotations.first_of("train", WHOLE, blanks=False)
+    first = annotations.for_training()
     validation = [annotations.read("val")] if "val" in annotations.splits else []
     test = annotations.read("test") if "test" in annotations.splits else None
     if test_data:
-        test = Annotations(test_data).first_of("test", "val", WHOLE, "train")
+        test = Annotations(test_data).for_scoring()
     seed = [each for each in first.photos if not each.by_machine]
     reserved = [each.photo for split in [*validation, test] if split for each in split.photos]
 

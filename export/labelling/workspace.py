@@ -43,9 +43,7 @@ def _note_unread(queue: Path, read: Collection[Path]) -> None:
     for entry in sorted(queue.iterdir()):
         is_export = entry.is_dir() or entry.suffix.lower() in (".json", ".xml", ".zip")
         if is_export and not is_clutter(entry.name) and not {entry.name, entry.stem} & used:
-            console.print(
-                f"{entry}: no corrections were read from it; export as VOC, YOLO or COCO, and unpack"
-            )
+            console.print(f"{entry}: no corrections were read from it; export its boxes again, and unpack")
 
 
 class Round(BaseModel):
@@ -103,7 +101,7 @@ class Workspace:
             annotations = Annotations(queue, identity=lambda stem: _key_in(stem) or folded(stem))
             _note_unread(queue, annotations.files)
             for split in annotations.splits:
-                for each in annotations.read(split, blanks=False).photos:
+                for each in annotations.read(split).photos:
                     if not each.by_machine:
                         key = _key_in(each.photo.stem) or key_of(each.photo)
                         latest[key] = replace(each, photo=originals.get(key, each.photo))

@@ -10,7 +10,6 @@ from pycocotools.coco import COCO
 
 from export.annotations.boxed import BoxedPhoto, NamedBox
 from export.annotations.classes import class_names
-from export.annotations.layout import WHOLE
 from export.annotations.reading import Annotations
 from export.annotations.writing import FORMATS, write_boxes
 
@@ -53,7 +52,7 @@ def test_boxes_classes_and_marks_survive_any_two_formats(first, second, drawn):
         current = photos
         for folder, format_name in ((Path(name, "one"), first), (Path(name, "two"), second)):
             copies = write_boxes(folder, current, classes, format_name)
-            read = {each.photo: each for each in Annotations(folder).first_of("train", WHOLE).photos}
+            read = {each.photo: each for each in Annotations(folder).for_training().photos}
             assert len(read) == len(photos)
             current = [read[each.photo] for each in copies]
     for was, now in zip(photos, current, strict=True):

@@ -72,8 +72,8 @@ def test_a_photo_in_two_classes_teaches_neither(tmp_path):
         (tmp_path / name).write_text("the same")
     dataset = read_training_data(tmp_path, Layout())
     assert len(dataset.samples) == 4
-    assert "x.jpg" in dataset.notes[0]
-    assert "y.jpg" in dataset.notes[0]
+    assert "x.jpg" in dataset.notes[-1]
+    assert "y.jpg" in dataset.notes[-1]
 
 
 def test_a_later_folder_corrects_an_earlier_one(tmp_path):

@@ -7,13 +7,13 @@ from types import SimpleNamespace
 import pytest
 
 from edge.errors import FileError
-from export.annotations.layout import WHOLE
 from export.annotations.reading import Annotations
 from export.annotations.writing import write_boxes
 from export.finders.evaluation import evaluate_detector
 from export.labelling.rounds import annotate
 from export.recipe import recipe_path
 from export.reports.rounds import print_outcome, write_rounds_report
+from export.splits import WHOLE
 from tests.export.finders.colour_detector import CLASSES, draw_piles
 
 
@@ -59,7 +59,7 @@ def test_sure_photos_are_learnt_and_the_rest_are_queued(loop, tmp_path, capsys):
     queued = Annotations(outcome.review).read(WHOLE).photos
     assert [each.photo.name[:9] for each in queued] == ["0001-hard", "0002-hard", "0003-hard"]
     assert outcome.doubtful[0].doubt == max(each.doubt for each in outcome.doubtful)
-    written = Annotations(outcome.labels).first_of("train").photos
+    written = Annotations(outcome.labels).for_training().photos
     assert (len(written), stems(each for each in written if each.by_machine)) == (13, easy)
     assert contents(tmp_path / "seed") | contents(tmp_path / "pool") == before
     write_rounds_report(outcome)
