@@ -22,7 +22,7 @@ from ultralytics import YOLO
 
 from edge import Grader
 from edge.vision.photos import list_photos, read_photo
-from export.importing.wrapping import import_model
+from export.jobs.importing import import_model
 
 PHOTOS, SIZE = 8, 224
 EXPORTS = [
@@ -52,7 +52,7 @@ def export(name: str, options: dict[str, bool], photos: list[np.ndarray], folder
 
 
 def compare(source: Path, photos: list[np.ndarray]) -> str:
-    card = import_model(source, source.with_name("model.onnx"))
+    card = import_model(source, source.with_name("model.onnx")).card
     grader, peer = Grader(source.with_name("model.onnx")), YOLO(source, task=card.task)
     ours = theirs = same = 0
     for photo in photos:

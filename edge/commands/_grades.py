@@ -36,7 +36,10 @@ def print_table(results: Iterable[Graded], card: Card) -> int:
     """A row per fruit as each is graded, then the counts. Returns how many files could not be graded."""
     failures, counts, filmed = 0, Counter[str](), False
     headings = ("grade", "confidence") if card.classes else (card.target or "value", "95% within")
-    width = max(len(name) for name in [headings[0], "(no fruit)", *(f"unknown ({name})" for name in card.classes or ["00.00"])])
+    width = max(
+        len(name)
+        for name in [headings[0], "(no fruit)", *(f"unknown ({name})" for name in card.classes or ["00.00"])]
+    )
 
     def line(grade: str, sureness: str, ripeness: str, status: str, rest: str) -> str:
         scale = f"{ripeness:>8}  " if card.ordered else ""

@@ -10,6 +10,7 @@ import numpy as np
 from edge.tables.cells import Cell
 
 _MISSING = re.compile(r"|-+|\?|na|n/a|nan|null|#[a-z/0]+[!?]?", re.IGNORECASE)
+_ACCOUNTANTS_MINUS = re.compile(r"\(([\d.,' ]+)\)|([\d.,' ]+)-")
 _STAND_IN = re.compile(r"-9{2,}(\.9+)?|9{3,}(\.9+)?|-32768|32767|65535")
 _WITH_UNIT = re.compile(r"([-+\N{MINUS SIGN}]?[.,]?\d(?:[\d.,' ]*\d)?) ?([^\d\s.,:/_+-]\D{0,9}|\D*m[23])")
 _USUAL_UNIT = re.compile(r"%|[°º].*|[mk]?g|[nµμcm]?m[²³23]?|m?l|lbs?|oz|in|n|kgf|brix|bx", re.IGNORECASE)
@@ -35,6 +36,8 @@ def meanings(cell: Cell) -> dict[str, float]:
     if not isinstance(cell, str):
         return dict.fromkeys(_PATTERNS, cell)
     text = cell.replace("\N{MINUS SIGN}", "-")
+    if text.endswith((")", "-")) and (match := _ACCOUNTANTS_MINUS.fullmatch(text)):
+        text = f"-{match[1] or match[2]}"
     found = {
         mark: float(text.translate(_PLAIN[mark])) for mark in _PATTERNS if _PATTERNS[mark].fullmatch(text)
     }

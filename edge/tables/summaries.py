@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from edge.tables.cells import Cell
 from edge.tables.numbers import meanings
 
 CLOSING_ROWS = 12
+TELLING_COLUMNS = 6
 TELLING_ROWS = 5  # with fewer, a fruit's row equals their mean or sum by chance
 _TOTAL = re.compile(r"(.+ |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _NO_CLASS = re.compile(r"(mean|median|variance|st(d|andard)?\.? ?dev(iation)?|std)[.:]?", re.IGNORECASE)
@@ -37,7 +39,12 @@ def summary_rows(rows: Sequence[Sequence[Cell]]) -> set[int]:
     if not doubtful and not closing:
         return found
 
-    figures = np.array([[_figure(cell) for cell in row] for row in rows])
+    candidates = [rows[index] for index in (*closing, *(indices[0] for indices in doubtful))]
+    filled = (
+        place for place in range(len(rows[0])) if any(np.isfinite(_figure(row[place])) for row in candidates)
+    )
+    telling = list(islice(filled, TELLING_COLUMNS))
+    figures = np.array([[_figure(row[place]) for place in telling] for row in rows])
     named = found.union(*doubtful)
     blocks = _blocks_above(named)
     for indices in doubtful:
@@ -89,4 +96,5 @@ def _sums_up(row: np.ndarray, others: np.ndarray, named: bool) -> bool:
     elif (np.abs(others - row) <= 2 * rounding).all(axis=1).any():
         return False
     is_sum = np.abs(others.sum(axis=0) - row) <= rounding * np.sqrt(count)
-    return bool(is_sum.all()) or any((np.abs(each - row) <= rounding).all() for each in statistics)
+    # A closing row may add up the weights and average the Brix.
+    return any((is_sum | (np.abs(each - row) <= rounding)).all() for each in statistics)

@@ -17,10 +17,7 @@ Fields = dict[str, Any]
 def is_label_studio(document: Any) -> bool:
     tasks = _tasks(document)
     return bool(tasks) and all(
-        isinstance(task, dict)
-        and (isinstance(task.get("data"), dict) or "annotation_id" in task or "id" in task)
-        and _photo_of(task)
-        for task in tasks
+        isinstance(task, dict) and {"id", "data"} & task.keys() and _photo_of(task) for task in tasks
     )
 
 
@@ -70,7 +67,9 @@ def _regions(task: Fields) -> list[Fields] | None:
 
 def _record(file: Path, photo: str, regions: list[Fields]) -> Record:
     sizes = (
-        (each["original_width"], each["original_height"]) for each in regions if "original_width" in each
+        (float(each["original_width"]), float(each["original_height"]))
+        for each in regions
+        if "original_width" in each
     )
     size = next(sizes, None)
     boxes = []
@@ -97,7 +96,11 @@ def _points(region: Fields, percent: np.ndarray) -> np.ndarray | None:
         return np.array(region["points"], float) * percent
     if not {"radiusX", "height"} & region.keys():
         return None
-    start, degrees = percent * (region["x"], region["y"]), float(region.get("rotation") or 0)
+
+    def pixels(across: str, down: str) -> np.ndarray:
+        return percent * (float(region[across]), float(region[down]))
+
+    start, degrees = pixels("x", "y"), float(region.get("rotation") or 0)
     if "radiusX" in region:
-        return ellipse(start, percent * (region["radiusX"], region["radiusY"]), degrees)
-    return rectangle([*start, *start + percent * (region["width"], region["height"])], degrees, pivot=start)
+        return ellipse(start, pixels("radiusX", "radiusY"), degrees)
+    return rectangle([*start, *start + pixels("width", "height")], degrees, pivot=start)

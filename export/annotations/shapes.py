@@ -27,5 +27,7 @@ def ellipse(middle: ArrayLike, radii: ArrayLike, degrees: float = 0) -> np.ndarr
 
 
 def _turned(points: np.ndarray, degrees: float, pivot: ArrayLike) -> np.ndarray:
+    if not np.isfinite([*points.flat, degrees]).all():
+        raise ValueError("a shape has a corner or an angle that is not a number")
     cosine, sine, origin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees)), np.asarray(pivot)
     return (points - origin) @ np.array([[cosine, sine], [-sine, cosine]]) + origin

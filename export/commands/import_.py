@@ -11,7 +11,7 @@ SHARE = click.FloatRange(0, 1)
 @click.command()
 @click.argument("source", type=PATH, metavar="OTHER.onnx")
 @click.option(
-    "-o", "--output", type=PATH, default="model.onnx", show_default=True, help="The model to write."
+    "-o", "--output", type=PATH, help="The model to write. Left out: model.onnx, and any old one is kept."
 )
 @click.option("--names", default="", help="The classes in order, with commas, in place of the file's own.")
 @click.option("--size", type=click.IntRange(32, 4096), help="The picture size, for a dynamic export.")
@@ -22,7 +22,7 @@ SHARE = click.FloatRange(0, 1)
     type=click.Choice(["0..1", "-1..1", "0..255", "imagenet"]),
     help="The range of pixels that it was trained on, if it is not from Ultralytics.",
 )
-def command(source: Path, output: Path, names: str, **options: Any) -> None:
+def command(source: Path, output: Path | None, names: str, **options: Any) -> None:
     """Make a model from a YOLO detector, or from any classifier.
 
     It takes an ONNX export from Ultralytics (v5, v8 and later, or end-to-end), or another's classifier.
@@ -30,7 +30,12 @@ def command(source: Path, output: Path, names: str, **options: Any) -> None:
     Example: ripeline import best.onnx -o model.onnx
     """
     from export.datasets.dataset import some
-    from export.importing.wrapping import import_model
+    from export.jobs.importing import import_model
 
-    card = import_model(source, output, names.split(",") if names else (), **options)
-    click.echo(f"Layout:  {card.recipe['layout']}\nClasses: {some(card.classes, 10)}\nModel:   {output}")
+    imported = import_model(source, output, names=names.split(",") if names else (), **options)
+    card = imported.card
+    click.echo(
+        f"Layout:  {card.recipe['layout']}\nClasses: {some(card.classes, 10)}\nModel:   {imported.model}"
+    )
+    if imported.kept:
+        click.echo(f"The model that was there is now {imported.kept}")

@@ -67,7 +67,7 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
     if dataset.layout.group:
         return splittable(dataset, groups, f"--group {dataset.layout.group}")
     if pictures is None:
-        return splittable(dataset, groups, "identical rows")
+        return splittable(dataset, groups, dataset.grouped_by or "identical rows")
     unnamed = np.array([name is None for name in names])
     for members in _by_class(dataset).values():
         among = members[unnamed[members]]

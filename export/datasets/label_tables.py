@@ -16,6 +16,7 @@ from export.datasets.dataset import Layout
 from export.datasets.tables import USUAL_TARGETS, choose_target, group_column, is_quantity, labels_in
 from export.splits import split_named
 
+_TICKS, _BLANKS = {"1", "1.0", "true", "x"}, {"0", "0.0", "false", ""}
 _OF_A_BOX = {"xmin", "x_min", "x1", "bbox", "bbox_x"}
 
 
@@ -41,7 +42,7 @@ def only_labels_photos(table: Table) -> bool:
     numbers = [name for name in table.columns if table.holds_numbers(name)]
     numbers = [name for name in numbers if name.casefold() not in USUAL_TARGETS]
     readings = {*numbers} - {*counters({name: table.numbers(name) for name in numbers})}
-    return not readings or readings == {*_ticked_columns(table, numbers)}
+    return not readings or (not names_classes(table) and readings == {*_ticked_columns(table, numbers)})
 
 
 def names_classes(table: Table) -> bool:
@@ -87,7 +88,7 @@ def _labels(table: Table, free: list[str], layout: Layout, notes: list[str]) -> 
         return [None] * len(table.lines)
     ticked = [] if layout.target or names_classes(table) else _ticked_columns(table, free)
     if len(ticked) > 1:
-        ticks = np.array([table.numbers(name) == 1 for name in ticked]).T
+        ticks = np.array([[text.casefold() in _TICKS for text in table.texts(name)] for name in ticked]).T
         # Roboflow gives photos that nobody labelled a column of their own.
         names = [None if name == "Unlabeled" else name for name in ticked]
         return [names[row.argmax()] if row.sum() == 1 else None for row in ticks]
@@ -106,4 +107,4 @@ def _labels(table: Table, free: list[str], layout: Layout, notes: list[str]) -> 
 
 
 def _ticked_columns(table: Table, names: Sequence[str]) -> list[str]:
-    return [name for name in names if set(table.texts(name)) <= {"0", "1", "0.0", "1.0"}]
+    return [name for name in names if {*map(str.casefold, table.texts(name))} <= _TICKS | _BLANKS]

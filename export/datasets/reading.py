@@ -64,7 +64,7 @@ def read_test_data(data: Data, card: Card, sensors: Path | None = None, group: s
         cascade=cascade,
     )
     columns = Columns(card.sensors, layout.target, card.task == "regress")
-    samples, _, _ = _read(data, layout, "test", columns, card.classes, notes)
+    samples, _, grouped_by = _read(data, layout, "test", columns, card.classes, notes)
     if card.classes:
         samples = respelt(samples, card.classes, notes)
         for sample in samples:
@@ -72,7 +72,7 @@ def read_test_data(data: Data, card: Card, sensors: Path | None = None, group: s
                 cause = f'the model has no class "{sample.label}"; {suggest(str(sample.label), card.classes)}'
                 raise FileError(sample.source, cause)
     return _announced(
-        Dataset(_fingerprinted(samples), card.classes, layout, card.sensors, card.target, notes)
+        Dataset(_fingerprinted(samples), card.classes, layout, card.sensors, card.target, notes, grouped_by)
     )
 
 
@@ -99,16 +99,16 @@ def _read(
 
     samples, grouped_by = [], ""
     for table in tables:
+        if not photos:
+            notes.append(f"{table.path}: read a table of {len(table.lines)} rows.")
         columns = columns or choose_columns(table, layout, photos, notes)
         if not columns.target and not all(each.label for each in photos):
             raise FileError(
                 folders[0], "the model's classes came from folders; file these photos by class too"
             )
         rows, read = read_rows(table, columns, layout, photos, notes)
-        if not photos:
-            notes.append(f"{table.path}: read {len(read)} rows of a table.")
-        if use == "train" and not layout.group:
-            read, told_by = with_repeats(table, columns, rows, read)
+        if not layout.group:
+            read, told_by = with_repeats(table, columns, rows, read, notes)
             grouped_by = grouped_by or told_by
         samples += read
     return samples, columns or Columns([], None, False), grouped_by

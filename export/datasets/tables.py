@@ -16,6 +16,7 @@ from export.datasets.repeats import find_repeats
 
 MOST_CODES = 10  # so few whole numbers may be a set of classes, such as ripeness 1 to 7
 MAX_READINGS = 5000
+_DATE = re.compile(r"\d+[-/.]\w+[-/.]\d+|\d+:\d\d")
 USUAL_TARGETS = ("class", "label", "target")
 
 
@@ -24,7 +25,6 @@ class Columns:
     sensors: list[str]
     target: str | None  # None: the photos' folders give the classes
     numeric: bool
-    naming: Sequence[str] = ()  # words and counts, which may say what fruit a row is of
 
 
 def choose_columns(table: Table, layout: Layout, photos: Sequence[Sample], notes: list[str]) -> Columns:
@@ -60,8 +60,7 @@ def choose_columns(table: Table, layout: Layout, photos: Sequence[Sample], notes
             f"{some(counting, 8)}. If one is a reading, give it as --keep."
         )
     numeric = bool(target) and not layout.order and is_quantity(table, target or "", notes)
-    ignored_names = [name for name in table.columns if name in ignored and _may_name_fruit(table, name)]
-    return Columns(sensors, target, numeric, [*words, *counting, *ignored_names])
+    return Columns(sensors, target, numeric)
 
 
 def read_rows(
@@ -108,10 +107,13 @@ def read_rows(
 
 
 def with_repeats(
-    table: Table, columns: Columns, rows: Sequence[int], samples: list[Sample]
+    table: Table, columns: Columns, rows: Sequence[int], samples: list[Sample], notes: list[str]
 ) -> tuple[list[Sample], str]:
     """The samples, with a group for each fruit that was read more than once, and how that was told."""
-    cells = {name: table.texts(name) for name in columns.naming}
+    used = {table.column(name) for name in (*columns.sensors, columns.target) if name}
+    cells = {
+        name: table.texts(name) for name in table.columns if name not in used and _may_name_fruit(table, name)
+    }
     repeats = find_repeats(
         np.array([sample.readings for sample in samples]),
         np.array([sample.label for sample in samples]),
@@ -120,6 +122,9 @@ def with_repeats(
     if repeats is None:
         return samples, ""
     readings = np.bincount(repeats.fruit)
+    notes.append(
+        f"By {repeats.told_by}, the {len(samples)} rows of {table.path.name} are of {len(readings)} fruit."
+    )
     return [
         replace(sample, group=f"fruit {fruit} of {table.path}") if readings[fruit] > 1 else sample
         for sample, fruit in zip(samples, repeats.fruit, strict=True)
@@ -149,7 +154,9 @@ def group_column(table: Table, layout: Layout) -> str | None:
 def choose_target(table: Table, free: Sequence[str]) -> str:
     usual = [name for name in free if name.casefold() in USUAL_TARGETS]
     repeating = [name for name in free if 1 < len(set(table.texts(name))) < len(table.lines)]
-    words = [name for name in repeating if not table.holds_numbers(name)]
+    words = [
+        name for name in repeating if not table.holds_numbers(name) and not _DATE.match(table.texts(name)[0])
+    ]
     # Beside the classes, a column with a word for every few rows names the fruit.
     few = [name for name in words if len(set(table.texts(name))) <= MOST_CODES]
     candidates = usual or few or words or [name for name in repeating if table.unit(name)]
@@ -189,5 +196,5 @@ def is_quantity(table: Table, name: str, notes: list[str]) -> bool:
 def _may_name_fruit(table: Table, name: str) -> bool:
     try:
         return not table.holds_numbers(name) or bool(counters({name: table.numbers(name)}))
-    except FileError:  # which may be why it is ignored
+    except FileError:  # which may be why it is not used
         return False

@@ -7,7 +7,6 @@ import numpy as np
 import spox
 
 from edge.errors import FileError
-from edge.files import check_output, write_whole
 from edge.model.card import Card, Thresholds
 from edge.vision.boxes import DetectRule
 from edge.vision.crop import CropRule
@@ -26,18 +25,14 @@ MOST_END_TO_END_ROWS = 1000
 OVERLAPS = {"v5": 0.45, "v8": 0.7, "end-to-end": 1.0}
 
 
-def import_model(
+def wrapped(
     source: Path,
-    model: Path,
     names: Sequence[str] = (),
     size: int | None = None,
     found: float = 0.25,
     unsure: float = 0.5,
     scaling: str | None = None,
-) -> Card:
-    check_output(model)
-    if model.exists() and model.samefile(source):
-        raise FileError(model, "this is the file to import, which would be lost; give -o another name")
+) -> tuple[bytes, Card]:
     foreign = read_foreign(source, names, size)
     layout, (width, height) = _layout(foreign), foreign.size_wh
     detects = layout in OVERLAPS
@@ -68,8 +63,7 @@ def import_model(
             "licence": str(foreign.metadata.get("license", "")),
         },
     )
-    write_whole(model, sealed(build({"image": image}, outputs), card))
-    return card
+    return sealed(build({"image": image}, outputs), card), card
 
 
 def _layout(foreign: Foreign) -> str:

@@ -84,11 +84,12 @@ def _groups(dataset: Dataset) -> np.ndarray:
 
 
 def _check_kind(card: Card, data: Path, sensors: Path | None) -> None:
-    needed = [*card.sensors, *([card.target] if card.task == "regress" and card.target else [])]
     if is_table(data) and card.takes_pictures:
         raise FileError(data, "this model grades photos; give their folder, and any table as --sensors")
-    if not is_table(data) and needed and not sensors:
-        raise FileError(data, f"this model also needs {', '.join(needed)}; give their table as --sensors")
+    if not is_table(data) and card.sensors and not sensors:
+        raise FileError(
+            data, f"this model also needs {', '.join(card.sensors)}; give their table as --sensors"
+        )
 
 
 def _steps(card: Card) -> list[int]:

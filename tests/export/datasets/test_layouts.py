@@ -44,6 +44,7 @@ UNSPLIT = {
     ),
     "a stale table": (["{c}/{n}.jpg"], {"labels.csv": LABELS.replace("1.jpg,green", "1.jpg,ripe")}),
     "ticks": (["{n}.jpg"], {"_classes.csv": TICKS}),
+    "crosses": (["{n}.jpg"], {"a.csv": TICKS.replace(", 0", ",").replace(", 1", ",x")}),
     "names": (["{c}_{n}.jpg"], {}),
     "names in a wrapper": (["all/{c} ({n}).JPG"], {}),
     "names after a camera's": (["IMG_004{n}-{c}.jpg"], {}),

@@ -48,6 +48,12 @@ def test_columns_that_count_or_time_the_rows_are_known_by_their_values():
     assert counters({name: np.array(each, float) for name, each in (COUNTS | READINGS).items()}) == [*COUNTS]
 
 
+def test_neither_the_day_nor_the_fruits_name_is_taken_for_the_target(tmp_path):
+    columns = {"day": [f"2024-05-0{1 + n % 3}" for n in ROWS], "name": [f"F{n}" for n in FRUIT]}
+    table = written(tmp_path, **columns, x=RNG.normal(size=120), stage=np.where(FRUIT % 2, "ripe", "green"))
+    assert read_training_data(table, Layout()).target == "stage"
+
+
 def test_a_reading_that_looks_like_a_count_can_be_kept(tmp_path):
     table = written(tmp_path, día=FRUIT, x=RNG.normal(size=120), label=ROWS % 2)
     assert read_training_data(table, Layout()).sensors == ["x"]

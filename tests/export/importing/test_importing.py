@@ -146,3 +146,11 @@ def test_other_files_are_refused_and_the_source_is_kept(tmp_path, refusal):
     (tmp_path / "best.pt").write_bytes(b"PK\3\4 a pickle")
     assert "not an ONNX file" in refusal("import", tmp_path / "best.pt", "-o", tmp_path / "m.onnx")
     assert "would be lost" in refusal("import", v8(tmp_path / "best.onnx"), "-o", tmp_path / "best.onnx")
+
+
+def test_a_model_in_the_usual_place_is_kept(tmp_path, ripeline, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model.onnx").write_bytes(b"trained earlier")
+    ripeline("import", v8(tmp_path / "best.onnx"))
+    assert (tmp_path / "model-old.onnx").read_bytes() == b"trained earlier"
+    assert Grader("model.onnx").card.classes == ["green", "ripe"]

@@ -127,3 +127,11 @@ def test_a_broken_video_does_not_stop_the_rest(finding_model, photos, tmp_path, 
     broken, photo = map(json.loads, result.stdout.splitlines())
     assert (result.exit_code, photo["fruits"][0]["label"]) == (1, "ripe")
     assert "not a video" in broken["error"]
+
+
+def test_compare_and_evaluate_cut_fruit_out_of_boxes_for_a_grader_alone(tmp_path, ripeline):
+    write_boxes(tmp_path / "set", draw_piles(tmp_path / "drawn", 6), CLASSES, "coco")
+    model, asked = tmp_path / "m.onnx", ("--feature", "mean-lab", "--classifier", "ridge")
+    ripeline("compare", tmp_path / "set", *asked, "--report", tmp_path / "c.html", "-o", model)
+    scores = json.loads(ripeline("evaluate", model, tmp_path / "set", "--json").stdout)
+    assert (scores["samples"], scores["accuracy"]) == (18, 1)
