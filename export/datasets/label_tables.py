@@ -14,7 +14,7 @@ from edge.vision.photos import SUFFIXES, list_photos
 from export.datasets.counters import counters
 from export.datasets.dataset import Layout
 from export.datasets.tables import USUAL_TARGETS, choose_target, group_column, is_quantity, labels_in
-from export.splits import split_named
+from export.splits import split_named, split_of
 
 _TICKS, _BLANKS = {"1", "1.0", "true", "x"}, {"0", "0.0", "false", ""}
 _OF_A_BOX = {"xmin", "x_min", "x1", "bbox", "bbox_x"}
@@ -50,17 +50,18 @@ def names_classes(table: Table) -> bool:
 
 
 def listed_in(table: Table, photos: Sequence[Path], layout: Layout, notes: list[str]) -> dict[Path, Listed]:
-    """Those of the photos in or below the table's folder to which it gives one label."""
-    photos = [photo for photo in photos if photo.is_relative_to(table.path.parent)]
-    if split := split_named(table.path.stem):  # train/ and test/ may each have a 1.jpg
-        photos = [
-            p for p in photos if split in map(split_named, p.relative_to(table.path.parent).parts)
-        ] or photos
+    """Those of the photos to which it gives one label."""
+    # train/ and test/ may each have a 1.jpg, so a table speaks first for those in its folder and its split.
+    here, split = table.path.parent, split_named(table.path.stem)
+    near = [photo for photo in photos if photo.is_relative_to(here)]
+    photos = (
+        [each for each in near if split and split_of(each.parent.relative_to(here).parts) == split]
+        or near
+        or photos
+    )
     try:
-        rows = PhotoRows(table, photos) if photos else None
+        rows = PhotoRows(table, photos)
     except FileError:  # no column names them
-        rows = None
-    if rows is None:
         return {}
     if _OF_A_BOX & {name.casefold() for name in table.columns}:
         raise FileError(table.path, "it lists boxes, which are not read from tables; export as COCO or YOLO")
@@ -87,18 +88,12 @@ def _labels(table: Table, free: list[str], layout: Layout, notes: list[str]) -> 
     if not free:
         return [None] * len(table.lines)
     ticked = [] if layout.target or names_classes(table) else _ticked_columns(table, free)
-    if len(ticked) > 1:
-        ticks = np.array([[text.casefold() in _TICKS for text in table.texts(name)] for name in ticked]).T
+    ticks = np.array([[text.casefold() in _TICKS for text in table.texts(name)] for name in ticked]).T
+    if len(ticked) > 1 and (len(ticked) == len(free) or (ticks.sum(axis=1) == 1).mean() > 0.9):
         # Roboflow gives photos that nobody labelled a column of their own.
         names = [None if name == "Unlabeled" else name for name in ticked]
         return [names[row.argmax()] if row.sum() == 1 else None for row in ticks]
-    target = (
-        table.column(layout.target)
-        if layout.target
-        else free[0]
-        if len(free) == 1
-        else choose_target(table, free)
-    )
+    target = table.column(layout.target or (free[0] if len(free) == 1 else choose_target(table, free)))
     numeric = not layout.order and is_quantity(table, target, notes)
     if numeric and not layout.target:
         raise FileError(table.path, f'"{target}" holds a quantity; to predict it, give it as --target')

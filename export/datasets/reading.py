@@ -18,7 +18,8 @@ from export.annotations.recognising import holds_boxes
 from export.datasets.boxed import fruit_to_score
 from export.datasets.classes import check_several_classes, check_trainable, in_order, respelt
 from export.datasets.dataset import Dataset, Layout, Sample, some
-from export.datasets.folders import Use, read_folders
+from export.datasets.filing import Use
+from export.datasets.folders import read_folders
 from export.datasets.label_tables import only_labels_photos
 from export.datasets.tables import Columns, choose_columns, read_rows, with_repeats
 

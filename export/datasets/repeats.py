@@ -33,9 +33,9 @@ def find_repeats(
     readings: np.ndarray, labels: np.ndarray, other_columns: Mapping[str, Sequence[str]]
 ) -> Repeats | None:
     """`other_columns` are those that are neither readings nor the target."""
-    spread = readings.std(axis=0)
     if len(readings) < FEWEST_FRUIT:
         return None
+    spread = readings.std(axis=0)
     rows = (readings - readings.mean(axis=0))[:, spread > 0] / spread[spread > 0]
     labels = np.unique(labels, return_inverse=True)[1]
     finders = [_clusters] if _sorted_by_a_reading(rows) else [_clusters, _runs]

@@ -42,6 +42,7 @@ UNSPLIT = {
         ["monday/0.jpg", "friday/1.jpg", "monday/2.jpg", "friday/3.jpg"],
         {"x.csv": LABELS},
     ),
+    "a table aside": (["images/{n}.jpg"], {"meta/x.csv": rows("file,stage,bruised,note", "{n}.jpg,{c},0,")}),
     "a stale table": (["{c}/{n}.jpg"], {"labels.csv": LABELS.replace("1.jpg,green", "1.jpg,ripe")}),
     "ticks": (["{n}.jpg"], {"_classes.csv": TICKS}),
     "crosses": (["{n}.jpg"], {"a.csv": TICKS.replace(", 0", ",").replace(", 1", ",x")}),
