@@ -132,8 +132,8 @@ def test_a_class_or_a_subfolder_may_be_called_test(tmp_path):
 @pytest.mark.parametrize(
     ("patterns", "tables", "cause"),
     [
-        (["IMG_{n}.jpg", "DSC0{n}.jpg"], {}, "nothing gives its photos' classes"),
-        (["train/{n}.jpg", "test/{n}.jpg"], {}, "nothing gives its photos' classes"),
+        (["IMG_{n}.jpg", "DSC0{n}.jpg"], {}, "no class folders"),
+        (["train/{n}.jpg", "test/{n}.jpg"], {}, "no class folders"),
         (["valid/{c}/{n}.jpg", "test/{c}/{n}.jpg"], {}, "only a val and a test split"),
         (["{n}.jpg"], {"a.csv": LABELS, "b.csv": LABELS.replace("ripe", "over")}, "label 2.jpg differently"),
         (["{n}.jpg"], {"a.csv": rows("file,class,xmin", "{n}.jpg,{c},5")}, "it lists boxes"),
