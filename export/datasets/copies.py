@@ -14,8 +14,9 @@ from edge.progress import progress
 from export.datasets.grain import PADDING, Grain
 
 LEAST_HASHES, MOST_HASHES, ALL_HASHES = 12, 64, 80_000  # a large set shares out the last
+MANY_CODES = 500_000
 MOST_BITS_APART = 64  # of a code's 256
-MOST_MISSES, ALL_MISSES = 6, 2500  # pairs are tried until so many have failed: of one photo, and in all
+MOST_MISSES, ALL_MISSES = 6, 2000  # pairs are tried until so many have failed: of one photo, and in all
 
 BEST_MATCHES, LEAST_MATCHES = 40, 5
 MOST_ZOOM = 2.5
@@ -27,7 +28,6 @@ LEAST_CELLS = 15
 AGREEMENT = 0.5  # a correlation; separate fruit reach about 0.3
 SPOT_PX = 12
 AT_THE_WORST_SPOT = 0.55  # of that; less, and something else lies there
-
 _BITS_SET = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 
@@ -44,6 +44,7 @@ def copy_pairs(grains: Sequence[Grain]) -> np.ndarray:
         if is_copy(grains[first], grains[second], mirrored):
             tied.merge(first, second)
             pairs.append((first, second))
+            left += 1  # a set with many copies is worth a longer search
         else:
             misses[first] += 1
             misses[second] += 1
@@ -87,15 +88,16 @@ def _suggested(grains: Sequence[Grain]) -> list[tuple[int, int, bool]]:
         met.append((low * count + high) * 2 + (second >= len(codes) // 2))
         votes.append(closeness[closeness > 0])
     pairs, which = np.unique(np.concatenate(met), return_inverse=True)
-    pairs = pairs[
-        np.argsort(-np.bincount(which, np.concatenate(votes)), kind="stable")[: 20 * count + ALL_MISSES]
-    ]
+    tally, ends = np.bincount(which, np.concatenate(votes)), np.array(np.divmod(pairs // 2, count))
+    # Round fruit share corners with hundreds of others, so a pair must stand out from its photos' others.
+    in_all = np.bincount(ends.ravel(), np.tile(tally, 2))[ends].mean(axis=0)
+    pairs = pairs[np.argsort(-tally / in_all**0.75, kind="stable")[: 20 * count + ALL_MISSES]]
     return [(*divmod(pair // 2, count), pair % 2 == 1) for pair in pairs.tolist()]
 
 
 def _collisions(codes: np.ndarray, hashes: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Codes that agree in some bits: in more among more codes, so that chance meetings stay few."""
-    rng, bits = np.random.default_rng(0), min(32, len(codes).bit_length())
+    rng, bits = np.random.default_rng(0), min(32, len(codes).bit_length() + 2 * (len(codes) > MANY_CODES))
     columns, places = np.ascontiguousarray(codes.T), np.arange(len(codes), dtype=np.uint32)
     for _ in range(hashes):
         keys = np.column_stack([columns[byte] for byte in rng.permutation(32)[:4]]).view("<u4")[

@@ -5,13 +5,17 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
 from edge.errors import FileError
+from edge.tables.table import Table
 from export.datasets.dataset import Dataset, Sample, some
 from export.datasets.lookalikes import colour_of
 from export.datasets.pictures import Pictures
+from export.datasets.tables import Columns
 
 CALIBRATED = "_calibrated"  # how the name of a photo ends, if its colour was corrected against a grey card
 SAME_COLOUR = 10  # levels; a fruit that has ripened since keeps its grain, but not its colour
@@ -22,8 +26,24 @@ def is_correction(sample: Sample) -> bool:
     return bool(sample.photo and _NAME.fullmatch(sample.photo.stem))
 
 
-def with_own_readings(corrections: Sequence[Sample], sensors: list[str], notes: list[str]) -> list[Sample]:
-    """Those for which the station had recorded each of `sensors`."""
+def apart_from_corrections(photos: list[Sample], table: Table) -> tuple[list[Sample], list[Sample]]:
+    """The photos that need a row in `table`, and the corrections that have none."""
+    if not any(map(is_correction, photos)):
+        return photos, []
+    named = {Path(text).stem for column in table.columns for text in table.texts(column)}
+    rowless = [is_correction(each) and Path(each.name).stem not in named for each in photos]
+    if all(rowless):
+        raise FileError(table.path, "it has a row for none of these corrections; give the old photos too")
+    return list(compress(photos, np.logical_not(rowless))), list(compress(photos, rowless))
+
+
+def with_own_readings(corrections: Sequence[Sample], columns: Columns, notes: list[str]) -> list[Sample]:
+    """Those for which the station recorded every reading."""
+    sensors = columns.sensors
+    if corrections and columns.numeric:
+        raise FileError(
+            corrections[0].source, f"corrections name a class, not {columns.target}; leave them out"
+        )
     read = [replace(each, readings=_readings(each, sensors)) for each in corrections]
     if lacking := [each.name for each in read if not np.isfinite(each.readings).all()]:
         notes.append(f"Left out, since the station kept no {some(sensors)} for them: {some(lacking)}.")

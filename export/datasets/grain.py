@@ -84,7 +84,7 @@ def _pictured(grey: np.ndarray) -> np.ndarray:
 
 def _busy_part(grey: np.ndarray, pictured: np.ndarray) -> tuple[slice, slice]:
     """A small fruit on a large table would have no grain left once it is shrunk."""
-    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE) * pictured
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _SQUARE) * cv2.erode(pictured, _SQUARE, iterations=2)
     left, top, width, height = cv2.boundingRect((edges > max(12, int(edges.max()) // 5)).view(np.uint8))
     if not width:
         return slice(None), slice(None)

@@ -70,9 +70,9 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
         return splittable(dataset, groups, dataset.grouped_by or "identical rows")
     unnamed = np.array([name is None for name in names])
     clips, guessed = _frames_of_clips(dataset, groups, pictures)
-    groups, turning = joined(groups, *clips.T), unnamed & ~(pictures.scenes & (len(clips) > 0))
+    groups = joined(groups, *clips.T)
     for members in _by_class(dataset).values():
-        among = members[turning[members]]
+        among = members[unnamed[members]]
         _, first, which = np.unique(
             series(pictures.likenesses[among]), return_index=True, return_inverse=True
         )

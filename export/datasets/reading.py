@@ -17,6 +17,7 @@ from edge.vision.photos import MAX_BYTES
 from export.annotations.recognising import holds_boxes
 from export.datasets.boxed import fruit_to_score
 from export.datasets.classes import check_several_classes, check_trainable, in_order, respelt
+from export.datasets.corrections import apart_from_corrections, with_own_readings
 from export.datasets.dataset import Dataset, Layout, Sample, some
 from export.datasets.filing import Use
 from export.datasets.folders import read_folders
@@ -98,6 +99,7 @@ def _read(
         numeric = bool(photos) and isinstance(photos[0].label, float)
         return photos, Columns([], layout.target, numeric), ""
 
+    photos, corrections = apart_from_corrections(photos, tables[0])
     samples, grouped_by = [], ""
     for table in tables:
         if not photos:
@@ -112,7 +114,8 @@ def _read(
             read, told_by = with_repeats(table, columns, rows, read, notes)
             grouped_by = grouped_by or told_by
         samples += read
-    return samples, columns or Columns([], None, False), grouped_by
+    assert columns is not None
+    return samples + with_own_readings(corrections, columns, notes), columns, grouped_by
 
 
 def _fingerprinted(samples: list[Sample]) -> list[Sample]:

@@ -1,6 +1,7 @@
 """Scoring a model file on labelled data, through the code that a board runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,12 @@ def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str])
 
 
 def _groups(dataset: Dataset) -> np.ndarray:
+    if dataset.samples[0].boxed:
+        photos = {
+            sample.photo: replace(sample, group=None, boxed=False, label=0) for sample in dataset.samples
+        }
+        scenes = dict(zip(photos, _groups(Dataset([*photos.values()], [], dataset.layout)), strict=True))
+        return np.array([scenes[sample.photo] for sample in dataset.samples])
     pictures = Pictures.read(dataset.photos) if dataset.photos and not dataset.layout.group else None
     return group(dataset, fruit_names(dataset), pictures).groups
 

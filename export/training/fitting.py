@@ -16,7 +16,7 @@ from export.recipe import Recipe
 from export.training.embedding import Embedding
 from export.training.tasks import Finish, Predictor, Reuse, Task
 
-MOST_FOR_A_CHECK = 2500
+MOST_FOR_A_CHECK = 2000
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def read_as_before(
 ) -> Dataset:
     """With each option that was not `given` as the model `old` had it."""
     before = layout_of(card)
-    if card.crop and not given.sensors and (before.sensors or card.sensors or card.task == "regress"):
+    if card.crop and not given.sensors and (before.sensors or card.sensors):
         before = replace(before, sensors=_table(old, before.sensors, data))
     taken = {name: value for name, value in vars(before).items() if value and not getattr(given, name)}
     if taken:

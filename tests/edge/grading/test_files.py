@@ -29,7 +29,7 @@ def test_the_table_has_a_row_for_each_fruit_and_then_the_counts(ripeline, model,
         str(photo),
         "2 ripe",
     )
-    assert len(list((tmp_path / "marked").iterdir())) == 2
+    assert {file.name for file in (tmp_path / "marked").iterdir()} == {"000.jpg", "000-2.jpg"}
 
 
 def test_the_nearest_training_photo_to_one_of_them_is_itself(ripeline, model, photo):

@@ -173,3 +173,9 @@ def test_an_absent_scheduler_is_named(refusal, photos, monkeypatch):
         unanswered.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"
         assert f"no Dask scheduler answers at {address}" in refusal("compare", photos, "--cluster", address)
+
+
+def test_train_takes_the_winner_and_the_recipe_that_it_began_as(ripeline, photos):
+    winner = json.loads(ripeline("compare", photos, *QUICK).stdout)["ranking"][0]
+    assert read_recipe(winner["recipe"]).size == winner["settings"]["size"]
+    assert read_recipe("comparison.winner.toml").model_dump() == winner["settings"] | {"description": ""}

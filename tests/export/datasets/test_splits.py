@@ -7,13 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.errors import RipelineError
-from edge.vision.crop import Crop
+from edge.vision.crop import Crop, CropRule
+from edge.vision.photos import read_photo
 from export.datasets.dataset import Dataset, Layout, Sample
 from export.datasets.folds import assign_folds
 from export.datasets.groups import fruit_names, group
 from export.datasets.lookalikes import likeness, series
-from export.datasets.pictures import Pictures
+from export.datasets.pictures import Pictures, Traits
 from export.datasets.reading import read_training_data
+from export.training.cutting import crop_of
 
 labelled_groups = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 15)), min_size=1, max_size=80)
 
@@ -97,6 +99,8 @@ def test_separate_fruit_of_one_variety_are_no_series_for_being_filed_together():
 @pytest.mark.parametrize(("folder", "one_fruit_a_class"), [("apples/train", True), ("leaves/train", False)])
 def test_real_turntable_series_chain_and_real_leaves_do_not(data, folder, one_fruit_a_class):
     dataset = read_training_data(data / folder, Layout())
-    grouping = group(dataset, fruit_names(dataset), Pictures.read(dataset.photos))
+    rule = CropRule(96, 96, masked=True)
+    traits = [Traits.of(read_photo(photo).rgb, fruit=crop_of(photo, rule)) for photo in dataset.photos]
+    grouping = group(dataset, fruit_names(dataset), Pictures.of(traits))
     assert grouping.same_fruit == (dataset.classes if one_fruit_a_class else [])
     assert one_fruit_a_class or len(set(grouping.groups)) > 0.9 * len(dataset.samples)
