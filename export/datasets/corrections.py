@@ -19,7 +19,7 @@ from export.datasets.tables import Columns
 
 CALIBRATED = "_calibrated"  # how the name of a photo ends, if its colour was corrected against a grey card
 SAME_COLOUR = 10  # levels; a fruit that has ripened since keeps its grain, but not its colour
-_NAME = re.compile(rf"station-\w+_fruit\d+_view0({CALIBRATED})?")
+_NAME = re.compile(rf"station-\w+_fruit\d+_view\d+({CALIBRATED})?")
 
 
 def is_correction(sample: Sample) -> bool:

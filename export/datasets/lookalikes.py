@@ -17,8 +17,7 @@ LIKENESS_PX = 24
 TWIN = 2.5  # grey levels by which two savings of one photo differ at most
 ALONE = 0.3  # and as a share of the distance to any third
 FURTHER_ON = (8, 10, 12, 15, 18)  # a step to the next file is measured against steps of so many files
-PAIR = 0.4  # one step this small shows the same fruit
-SERIES = 0.65  # and so does a run of steps this small
+SERIES = 0.65  # a run of steps this small shows one fruit
 JUMP = 3.0  # a step this many times those around it ends a series
 
 
@@ -78,5 +77,5 @@ def series(likenesses: np.ndarray) -> np.ndarray:
     usual = np.median(further, axis=0)
     far = median_filter(np.minimum(usual[1:], usual[:-1]), 11, mode="reflect")
     around = percentile_filter(steps, 60, 11, mode="reflect")  # over half: two sides of each fruit are no run
-    follows = (steps < PAIR * far) | ((around < SERIES * far) & (steps < JUMP * around))
+    follows = (around < SERIES * far) & (steps < JUMP * around)
     return np.concatenate([[0], np.cumsum(~follows)])

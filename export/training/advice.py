@@ -46,6 +46,8 @@ def _decide(old: Card, new: Card, compared: Scores) -> tuple[str, str]:
             CANNOT_TELL,
             "there is no fruit that both can be tested on; add some that the old one never saw",
         )
+    if not better + worse:
+        return CANNOT_TELL, "they do equally well on every fruit here"
     return CANNOT_TELL, f"the new one is {tally}, which could be luck; collect more corrections"
 
 

@@ -1,6 +1,7 @@
 """`train --against`, and where a model is written."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from edge.model.card import Card
 from export.datasets.dataset import Layout
 from export.training.advice import advise
 from export.training.inheritance import layout_of
+from tests.edge.page.serving import eventually, handheld
 
 ORDER = ["unripe", "turning", "ripe"]
 
@@ -32,26 +34,56 @@ def correct(photo, label, number, readings=None):
     file = Path("corrected", label, f"station-0a1b2c3d_fruit{number}_view0.jpg")
     file.parent.mkdir(parents=True, exist_ok=True)
     Image.open(photo).crop((4, 6, 156, 158)).save(file, quality=90)
+    Path("corrected/.station-0a1b2c3d.json").write_text('{"format": 1, "photos": {}}')
     if readings:
         file.with_suffix(".readings.json").write_text(json.dumps(readings))
 
 
-def test_every_option_carries_over_to_a_retraining_on_corrections(ripeline, photos, finding_model):
+def test_a_photo_corrected_on_the_page_is_relearnt_by_the_printed_command(ripeline, finding_model, tmp_path):
+    ripeline(
+        "train",
+        "photos",
+        "--order",
+        ",".join(ORDER),
+        "--recipe",
+        "quick.toml",
+        "--finder",
+        finding_model,
+        "-o",
+        "OLD.onnx",
+    )
+    with handheld(tmp_path, tmp_path / "OLD.onnx") as (_, visitor):
+        assert (
+            visitor.ask("POST", "/api/grade", Path("photos/turning/turning001_top.jpg").read_bytes())[0]
+            == 200
+        )
+        eventually(lambda: any(Path("records").rglob("*.jpg")))
+        assert visitor.ask("PATCH", "/api/fruit/1", {"correction": "ripe"})[0] == 200
+    printed = ripeline("corrections", "station.toml", "-o", "corrected").stdout
+    command = shlex.split(printed.partition("Next: ripeline ")[2].replace("PHOTOS", "photos"))
+    assert ripeline(*command).exit_code == 0
+
+    old, new = Grader("OLD.onnx").card, Grader("NEW.onnx").card
+    assert (new.classes, new.positions, new.measures) == (ORDER, [0, 0.5, 1], ["ripeness"])
+    assert (new.recipe["name"], new.recipe["features"]) == ("quick", old.recipe["features"])
+    assert (new.detect, new.seal.self_test["boxes"]) == (old.detect, old.seal.self_test["boxes"])
+    assert new.scores["by_class"]["ripe"]["samples"] == 7
+
+
+def test_every_option_carries_over_to_a_retraining_on_corrections(ripeline, photos):
     rows = (
         f"{photo.name},{8 + number * 0.37 % 3:.2f}" for number, photo in enumerate(Path().glob("photos/*/*"))
     )
     Path("brix.csv").write_text("\n".join(["photo,brix", *rows]))
     options = "--order", ",".join(ORDER), "--group", "^(.+)_top", "--sensors", "brix.csv"
-    ripeline(
-        "train", "photos", *options, "--recipe", "quick.toml", "--finder", finding_model, "-o", "old.onnx"
-    )
+    ripeline("train", "photos", *options, "--recipe", "quick.toml", "-o", "old.onnx")
     Path("quick.toml").unlink()
     correct(photos / "ripe/010.jpg", "ripe", 1, {"brix": 9.5})
     correct(photos / "ripe/011.jpg", "ripe", 2)
 
     result = ripeline("train", "photos", "corrected", "--against", "old.onnx", "-o", "new.onnx")
     old, new = Grader("old.onnx").card, Grader("new.onnx").card
-    assert (new.classes, new.measures, new.sensors, new.detect) == (ORDER, ["ripeness"], ["brix"], old.detect)
+    assert (new.classes, new.measures, new.sensors) == (ORDER, ["ripeness"], ["brix"])
     assert {**new.recipe, "heads": None} == {**old.recipe, "heads": None}
     assert "kept no brix for them: ripe/station-0a1b2c3d_fruit2" in result.stderr
     assert result.stdout.startswith("Cannot tell whether to switch from old.onnx")
