@@ -28,6 +28,7 @@ LEAST_CELLS = 15
 AGREEMENT = 0.5  # a correlation; separate fruit reach about 0.3
 SPOT_PX = 12
 AT_THE_WORST_SPOT = 0.55  # of that; less, and something else lies there
+
 _BITS_SET = np.array([byte.bit_count() for byte in range(256)], np.uint8)
 
 
@@ -36,9 +37,7 @@ def copy_pairs(grains: Sequence[Grain]) -> np.ndarray:
     allowed, left = np.clip(2 * ALL_MISSES // len(grains), 1, MOST_MISSES), ALL_MISSES
     tied, misses, pairs = DisjointSet(range(len(grains))), [0] * len(grains), []
     suggested = _suggested(grains)
-    for first, second, mirrored in progress(
-        suggested, "Looking for copies among likely pairs", len(suggested)
-    ):
+    for first, second, mirrored in progress(suggested, "Checking likely copies", len(suggested)):
         if min(misses[first], misses[second]) >= allowed or tied.connected(first, second):
             continue
         if is_copy(grains[first], grains[second], mirrored):
@@ -100,9 +99,8 @@ def _collisions(codes: np.ndarray, hashes: int) -> Iterator[tuple[np.ndarray, np
     rng, bits = np.random.default_rng(0), min(32, len(codes).bit_length() + 2 * (len(codes) > MANY_CODES))
     columns, places = np.ascontiguousarray(codes.T), np.arange(len(codes), dtype=np.uint32)
     for _ in range(hashes):
-        keys = np.column_stack([columns[byte] for byte in rng.permutation(32)[:4]]).view("<u4")[
-            :, 0
-        ] >> np.uint32(32 - bits)
+        drawn = np.column_stack([columns[byte] for byte in rng.permutation(32)[:4]])
+        keys = drawn.view("<u4")[:, 0] >> np.uint32(32 - bits)
         # Sorting each key and its place as one number is much faster than `argsort`.
         ranked, keys = np.sort(np.column_stack([places, keys]).view("<u8")[:, 0]).view("<u4").reshape(-1, 2).T
         for step in (1, 2):

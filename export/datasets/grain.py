@@ -33,10 +33,8 @@ class Grain:
         if found:
             corners = cv2.KeyPoint_convert(found)
             for each in found:
-                each.pt, each.angle = (
-                    (pattern.shape[1] - 1 - each.pt[0], each.pt[1]),
-                    (180 - each.angle) % 360,
-                )
+                each.pt = pattern.shape[1] - 1 - each.pt[0], each.pt[1]
+                each.angle = (180 - each.angle) % 360
             orb.setEdgeThreshold(0)  # so that it keeps every corner
             both = np.stack([codes, orb.compute(cv2.flip(pattern, 1), found)[1]])
         return cls(np.maximum(pattern, PADDING + 1) * pictured, corners, both)
@@ -89,6 +87,5 @@ def _busy_part(grey: np.ndarray, pictured: np.ndarray) -> tuple[slice, slice]:
     if not width:
         return slice(None), slice(None)
     margin = max(width, height) // 10
-    return slice(max(top - margin, 0), top + height + margin), slice(
-        max(left - margin, 0), left + width + margin
-    )
+    rows = slice(max(top - margin, 0), top + height + margin)
+    return rows, slice(max(left - margin, 0), left + width + margin)

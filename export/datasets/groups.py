@@ -77,9 +77,8 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
             series(pictures.likenesses[among]), return_index=True, return_inverse=True
         )
         groups = joined(groups, among, among[first[which]])
-    grouping = splittable(
-        dataset, groups, f"{'' if unnamed.all() else 'file names and '}near-duplicate photos"
-    )
+    named = "" if unnamed.all() else f"{dataset.grouped_by or 'file names'} and "
+    grouping = splittable(dataset, groups, f"{named}near-duplicate photos")
     return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures))
 
 

@@ -1,4 +1,4 @@
-"""What grouping keeps of each photo. It is the same for every recipe, so that all meet the same folds."""
+"""What grouping keeps of each photo."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -62,7 +62,8 @@ def train(
     else:
         dataset = read_training_data(folders, layout, fruit, one_will_do=True)
     inherited = recipe_of(old.card) if old and not recipe_name else None
-    grader_name, recipe = inherited or recipe_for(dataset, grader_name)
+    suits = inherited and inherited[1].takes_picture == bool(dataset.photos)
+    grader_name, recipe = inherited if inherited and suits else recipe_for(dataset, grader_name)
     replaced = [against] if boxes else [against, destination.path]  # boxes alone teach a new finder
     kept = (
         None

@@ -6,6 +6,7 @@ from export.scores import Scores
 from export.training.advice import CANNOT_TELL, KEEP, SWITCH
 
 RARE = 0.1  # of the largest class
+PROMISING = 0.8  # a mean recall that only a handful of fruit could leave in doubt
 
 _OPENINGS = {
     SWITCH: "Switch from {} to the new model",
@@ -20,8 +21,12 @@ def verdicts(scores: Scores) -> list[str]:
     if against := scores.get("against"):
         opening = _OPENINGS[against["decision"]].format(against["model"])
         found.append(f"{opening}: {against['why']}. Changed: {'; '.join(against['changes']) or 'nothing'}.")
-    if not scores["beats_guessing"] and len(scores.get("by_class", "two")) > 1:
-        found.append(f"This model is no better than guessing, as far as these {scores['of']} can show.")
+    has_choice = len(scores["by_class"]) > 1 if "by_class" in scores else True
+    if has_choice and not scores["beats_guessing"] and scores.get("sorted") != 0:
+        if scores.get("recall", 0) > PROMISING:
+            found.append(f"These {scores['of']} are too few to show that this model is better than guessing.")
+        else:
+            found.append(f"This model is no better than guessing, as far as these {scores['of']} can show.")
     return found
 
 

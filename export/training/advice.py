@@ -37,6 +37,11 @@ def _decide(old: Card, new: Card, compared: Scores) -> tuple[str, str]:
         return KEEP, "the new one is no better than guessing"
     if compared["only_corrections"]:
         return CANNOT_TELL, "these are all the old one's mistakes; train on the old photos too"
+    if gained and old.ordered and not new.ordered:
+        return (
+            KEEP,
+            f"the new one gives no ripeness, as {some(gained)} has no place in the order; give --order",
+        )
     if gained:
         return SWITCH, f"it also knows {some(gained)}, and is not clearly worse on anything"
     if better > worse and any(part["verdict"] == "better" for part in parts):

@@ -75,11 +75,9 @@ def fit(
         status_of(*each, thresholds)
         for each in zip(sureness, novelty.held_out(examples), spoilt, strict=True)
     ]
-    apart = (
-        None
-        if look_alikes is None
-        else finish.apply(_held_apart(recipe, task, examples, look_alikes, predictor))
-    )
+    apart = None
+    if look_alikes is not None:
+        apart = finish.apply(_held_apart(recipe, task, examples, look_alikes, predictor))
     embedding = Embedding.fit(examples)
     return Fitted(
         task, predictor, finish, novelty, embedding, thresholds, held_out, np.array(statuses), apart

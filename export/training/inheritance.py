@@ -13,6 +13,7 @@ from edge.errors import FileError
 from edge.model.card import Card
 from edge.progress import console
 from export.datasets.classes import folded, in_order
+from export.datasets.corrections import is_correction
 from export.datasets.dataset import Dataset, Layout, Sample, some, stage_of
 from export.datasets.reading import read_training_data
 from export.recipe import Recipe
@@ -23,9 +24,8 @@ def recorded(layout: Layout, model: Path) -> dict[str, Any]:
     options = {name: value for name, value in asdict(layout).items() if value}
     if layout.sensors:
         table, home = layout.sensors.absolute(), model.parent.absolute()
-        options["sensors"] = Path(
-            os.path.relpath(table, home) if table.drive == home.drive else table
-        ).as_posix()
+        path = os.path.relpath(table, home) if table.drive == home.drive else table
+        options["sensors"] = Path(path).as_posix()
     return options
 
 
@@ -55,24 +55,24 @@ def read_as_before(
 ) -> Dataset:
     """With each option that was not `given` as the model `old` had it."""
     before = layout_of(card)
-    if card.crop and not given.sensors and (before.sensors or card.sensors):
+    if not given.sensors and (before.sensors or (card.crop and card.sensors)):
         before = replace(before, sensors=_table(old, before.sensors, data))
     taken = {name: value for name, value in vars(before).items() if value and not getattr(given, name)}
     if taken:
         console.print(f"As for {old.name}: {' '.join(as_option(*each) for each in taken.items())}")
     layout = replace(given, **taken)
-    # An order makes classes of a table's numbers. Any other waits, since the data may now lack a class.
+    # An order makes classes of a table's numbers. Any other waits, since the classes may have changed.
     waits = "order" in taken and not (layout.target and all(name.isdigit() for name in layout.order))
     dataset = read_training_data(
         data, replace(layout, order=()) if waits else layout, boxed, one_will_do=True
     )
-    return _in_old_order(old, dataset, layout.order) if waits else dataset
+    dataset = _in_old_order(dataset, layout.order) if waits else dataset
+    return _with_strangers_apart(dataset) if "group" in taken else dataset
 
 
 def as_option(name: str, value: object) -> str:
-    return (
-        f"--{name}" if value is True else f"--{name} {','.join(value) if isinstance(value, tuple) else value}"
-    )
+    words = ",".join(value) if isinstance(value, tuple) else value
+    return f"--{name}" if value is True else f"--{name} {words}"
 
 
 def _table(old: Path, noted: Path | None, data: Sequence[Path]) -> Path:
@@ -85,14 +85,30 @@ def _table(old: Path, noted: Path | None, data: Sequence[Path]) -> Path:
     raise FileError(old, f"it was trained with a table{named} that cannot be found; give it as --sensors")
 
 
-def _in_old_order(old: Path, dataset: Dataset, order: tuple[str, ...]) -> Dataset:
-    stages = {folded(stage): stage for stage in (stage_of(name, dataset.layout) for name in dataset.classes)}
-    if new := [stage for key, stage in stages.items() if key not in map(folded, order)]:
-        cause = (
-            f"its order is {','.join(order)}, with no place for {some(new)}; give --order with every class"
+def _with_strangers_apart(dataset: Dataset) -> Dataset:
+    """New photos need not be named as the old ones were."""
+    rule = dataset.layout.group or ""
+    strangers = {
+        each
+        for each in dataset.samples
+        if each.photo and each.group is None and rule != "folder"
+        if is_correction(each) or not re.search(rule, each.photo.name)
+    }
+    if names := [each.name for each in dataset.samples if each in strangers and not is_correction(each)]:
+        dataset.notes.append(
+            f"Taken as separate fruit, since --group {rule} does not match them: {some(names)}."
         )
-        raise FileError(old, cause)
-    if len(stages) < 2:
+        console.print(dataset.notes[-1])
+    samples = [
+        replace(each, group=str(each.photo)) if each in strangers else each for each in dataset.samples
+    ]
+    return replace(dataset, samples=samples)
+
+
+def _in_old_order(dataset: Dataset, order: tuple[str, ...]) -> Dataset:
+    """Unless there is a new class, whose place only the user knows."""
+    stages = {folded(stage_of(name, dataset.layout)) for name in dataset.classes}
+    if len(stages) < 2 or not stages <= set(map(folded, order)):
         return dataset
     kept = tuple(name for name in order if folded(name) in stages)
     classes, layout = in_order(dataset.samples, replace(dataset.layout, order=kept))

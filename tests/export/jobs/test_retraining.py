@@ -80,17 +80,20 @@ def test_every_option_carries_over_to_a_retraining_on_corrections(ripeline, phot
     Path("quick.toml").unlink()
     correct(photos / "ripe/010.jpg", "ripe", 1, {"brix": 9.5})
     correct(photos / "ripe/011.jpg", "ripe", 2)
+    shutil.copy(photos / "ripe/012.jpg", "corrected/ripe/IMG_7.jpg")
+    Path("brix.csv").write_text(Path("brix.csv").read_text() + "\nIMG_7.jpg,9.1")
 
     result = ripeline("train", "photos", "corrected", "--against", "old.onnx", "-o", "new.onnx")
     old, new = Grader("old.onnx").card, Grader("new.onnx").card
     assert (new.classes, new.measures, new.sensors) == (ORDER, ["ripeness"], ["brix"])
     assert {**new.recipe, "heads": None} == {**old.recipe, "heads": None}
     assert "kept no brix for them: ripe/station-0a1b2c3d_fruit2" in result.stderr
+    assert "does not match them: ripe/IMG_7.jpg." in result.stderr
     assert result.stdout.startswith("Cannot tell whether to switch from old.onnx")
-    assert new.scores["against"]["changes"] == ["18 photos became 19 photos"]
+    assert new.scores["against"]["changes"] == ["18 photos became 20 photos"]
 
 
-def test_a_lost_class_is_the_first_thing_said_and_a_new_one_needs_its_place(ripeline, refusal):
+def test_a_lost_class_is_the_first_thing_said_and_a_new_one_needs_its_place(ripeline):
     ripeline("train", "photos", "--order", ",".join(ORDER), "--recipe", "quick.toml")
     before = Path("model.onnx").read_bytes()
     shutil.move("photos/turning", "aside")
@@ -102,7 +105,10 @@ def test_a_lost_class_is_the_first_thing_said_and_a_new_one_needs_its_place(ripe
     assert page.index("Keep the old model") < page.index("would be sorted")
 
     shutil.move("aside", "photos/orange")
-    assert "no place for orange" in refusal("train", "photos", "--against", "model.onnx")
+    shutil.copytree("photos/orange", "photos/turning")
+    for photo in Path("photos/orange").iterdir():
+        Image.merge("RGB", Image.open(photo).split()[::-1]).save(photo)
+    assert "orange has no place in the order" in ripeline("train", "photos", "--against", "model.onnx").stdout
 
 
 def test_the_later_label_wins_for_a_copy_that_was_encoded_again(ripeline):

@@ -70,7 +70,6 @@ def test_unknown_fruit_is_not_sorted_and_its_status_leads(ripeline, model, photo
     for photo in sorted((photos / "ripe").iterdir())[:4]:
         Image.merge("RGB", Image.open(photo).split()[::-1]).save(tmp_path / "ripe" / photo.name)
     lines = ripeline("evaluate", model, tmp_path).stdout.splitlines()
-    sorting = next(number for number, line in enumerate(lines) if "guessing" not in line)
-    assert lines[sorting].startswith("Would sort 0.0% of 4")
-    assert "100.0% unknown" in lines[sorting + 1]
+    assert lines[0].startswith("Would sort 0.0% of 4")
+    assert "100.0% unknown" in lines[1]
     assert ripeline("grade", model, tmp_path / "ripe/000.jpg").stdout.splitlines()[1].startswith("unknown (")
