@@ -79,7 +79,7 @@ def test_shared_features_are_those_that_train_would_compute(photos):
     base = read_recipe("gooseberry-colour").but(copies=1)
     recipes = [base.but(features=["mean-rgb", "bglam"]), base.but(features=["mean-lab", "mean-rgb"])]
     bank = FeatureBank(dataset, recipes, None, workers.Workers())
-    [alone], _ = extract(dataset, [(bank.extractor(recipes[1]), 1)])
+    [alone] = extract(dataset, [(bank.extractor(recipes[1]), 1)]).examples
     assert [each.features.shape[-1] for each in bank.computed.values()] == [3 + 45 + 3]
     assert np.allclose(bank.examples(recipes[1]).features, alone.features)
     assert bank.examples(recipes[1]).blocks == alone.blocks
@@ -173,3 +173,9 @@ def test_an_absent_scheduler_is_named(refusal, photos, monkeypatch):
         unanswered.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"
         assert f"no Dask scheduler answers at {address}" in refusal("compare", photos, "--cluster", address)
+
+
+def test_train_takes_the_winner_and_the_recipe_that_it_began_as(ripeline, photos):
+    winner = json.loads(ripeline("compare", photos, *QUICK).stdout)["ranking"][0]
+    assert read_recipe(winner["recipe"]).size == winner["settings"]["size"]
+    assert read_recipe("comparison.winner.toml").model_dump() == winner["settings"] | {"description": ""}
