@@ -97,7 +97,7 @@ def _take_identity(records: Path, backup: Path) -> None:
 
 
 def _make_way(records: Path, backup: Path, now: Moment) -> Path | None:
-    """Records that were begun afresh use the backup's numbers for other fruit, so the two cannot be joined."""
+    """Records that were begun afresh give the backup's numbers to other fruit, so cannot be joined to it."""
     if not any(contradict(records / schema.file_name, backup / schema.file_name) for schema in _DATABASES):
         return None
     aside = new_folder(records, "replaced")
@@ -125,7 +125,8 @@ def _merge(records: Path, backup: Path) -> None:
         for statement in (
             f"DELETE FROM main.amendment WHERE fruit IN ({later})",
             f"INSERT INTO main.amendment SELECT * FROM backup.amendment WHERE fruit IN ({later})",
-            f"""UPDATE main.lot SET ({details}) = (SELECT {details} FROM backup.lot AS its WHERE its.id = lot.id)
+            f"""UPDATE main.lot
+                SET ({details}) = (SELECT {details} FROM backup.lot AS its WHERE its.id = lot.id)
                 WHERE id IN ({_LATER_IN_BACKUP("lot")} INTERSECT SELECT id FROM backup.lot)""",
             """DELETE FROM main.lot WHERE (damaged OR closed IS NULL)
                AND id IN (SELECT id FROM backup.lot WHERE closed AND damaged IS NULL)""",

@@ -12,8 +12,8 @@ LOOKED_BACK = 2000  # for the last press
 LOT_IS_CLOSED = "that fruit's lot has been closed; to change it, choose Check grades in the lot's report"
 
 _SELECT = f"""
-    SELECT fruit.id, run, fruit.shot, time, ({LOT_OF_FRUIT}) AS lot, label, confidence, {DOUBT} AS doubt, advice,
-           value, correction, coalesce(undone, 0) AS undone, {COUNTS_AS} AS counts_as
+    SELECT fruit.id, run, fruit.shot, time, ({LOT_OF_FRUIT}) AS lot, label, confidence, {DOUBT} AS doubt,
+           advice, value, correction, coalesce(undone, 0) AS undone, {COUNTS_AS} AS counts_as
     FROM {AMENDED_FRUIT}
 """
 

@@ -30,10 +30,8 @@ def ripeness_by_block(book: Book, days: int, only: str = "") -> list[Block]:
     for lot in book.sql(_SEASON, [SEASON_S]).fetchall():
         if only and folded(lot["block"]) != folded(only):
             continue
-        block, day = (
-            blocks.setdefault(folded(lot["block"]), Block(lot["block"])),
-            date.fromisoformat(lot["day"]),
-        )
+        block = blocks.setdefault(folded(lot["block"]), Block(lot["block"]))
+        day = date.fromisoformat(lot["day"])
         if (day in block.days or len(block.days) < days) and (tally := count(book, Stretch.of(lot))).fruit:
             block.days.setdefault(day, Tally()).counts.update(tally.counts)
             block.lots.append(lot["id"])

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from edge.errors import RipelineError, suggest
-from edge.lots.book import Book, Moment, NotFoundError, OutOfTurnError
+from edge.lots.book import Book, Moment, NotFoundError, OutOfTurnError, folded
 from edge.lots.samples import keep_samples
 from edge.lots.tally import Stretch, Tally, count
 from edge.lots.verdict import Evidence, Verdict, judge
@@ -124,19 +124,9 @@ def edit_lot(book: Book, number: int, details: Mapping[str, Any], now: Moment) -
 def log_change(
     book: Book, now: Moment, lot: Lot | None, what: str, was: object, became: object, fruit: int | None = None
 ) -> None:
-    book.sql(
-        "INSERT INTO change VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            book.highest("change") + 1,
-            now.seconds,
-            lot and lot.id,
-            bool(lot and lot.closed),
-            fruit,
-            what,
-            was,
-            became,
-        ],
-    )
+    number, after_closing = book.highest("change") + 1, bool(lot and lot.closed)
+    row = number, now.seconds, lot and lot.id, after_closing, fruit, what, was, became
+    book.sql("INSERT INTO change VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def find_lot(book: Book, number: int | None = None) -> Lot:
@@ -159,10 +149,10 @@ def list_lots(
     query = """
         SELECT * FROM lot WHERE (:before IS NULL OR id < :before)
         AND (:among = 'null' OR id IN (SELECT value FROM json_each(:among)))
-        AND instr(folded(name) || char(10) || folded(supplier) || char(10) || folded(block), folded(:containing))
+        AND instr(folded(name) || char(10) || folded(supplier) || char(10) || folded(block), :containing)
         ORDER BY id DESC LIMIT :most
     """
-    wanted = {"before": before, "among": json.dumps(among), "containing": containing, "most": most}
+    wanted = {"before": before, "among": json.dumps(among), "containing": folded(containing), "most": most}
     return [Lot.from_row(row) for row in book.sql(query, wanted)]
 
 
@@ -188,10 +178,8 @@ def _text(name: str, value: object) -> str:
 def _weight(value: object) -> float | None:
     if value is None or not str(value).strip():
         return None
-    try:
-        tonnes = float(
-            str(value).replace(",", ".").replace("\N{ARABIC DECIMAL SEPARATOR}", ".")
-        )  # many phones' keypads offer no point
+    try:  # many phones' keypads offer no point
+        tonnes = float(str(value).replace(",", ".").replace("\N{ARABIC DECIMAL SEPARATOR}", "."))
     except ValueError:
         tonnes = math.nan
     if not 0 < tonnes < 1000:

@@ -78,20 +78,15 @@ def _write_off_fruit(book: Book, now: Moment) -> None:
         give_notice(book, now, FRUIT_LOST, f"#{accounted_for + 1} - #{last}")
         book.sql("REPLACE INTO written_off VALUES ('fruit', ?)", [last])
     mark, last_run = Mark(book.records / FRUIT_MARK), book.value("SELECT run FROM fruit ORDER BY id DESC")
-    mark.note(
-        book.identity, {"run": max(last_run or 0, mark.numbers(book.identity).get("run", 0)), "fruit": last}
-    )
+    last_run = max(last_run or 0, mark.numbers(book.identity).get("run", 0))
+    mark.note(book.identity, {"run": last_run, "fruit": last})
 
 
 def _write_off_lots(book: Book, now: Moment) -> None:
     if not (shortfall := book.shortfall()):
         return
-    give_notice(
-        book,
-        now,
-        LOTS_LOST,
-        f"#{book.highest('lot') + 1} - #{shortfall['lot']}" if "lot" in shortfall else "",
-    )
+    lost_lots = f"#{book.highest('lot') + 1} - #{shortfall['lot']}" if "lot" in shortfall else ""
+    give_notice(book, now, LOTS_LOST, lost_lots)
     for name, number in shortfall.items():
         book.sql("REPLACE INTO written_off VALUES (?, ?)", [name, number])
     book.sql("UPDATE lot SET damaged = 1 WHERE closed IS NULL")
@@ -99,7 +94,7 @@ def _write_off_lots(book: Book, now: Moment) -> None:
 
 
 def close_lots_that_lost_their_end(book: Book) -> None:
-    """Left open, such a lot would take in the loads that came after it. It keeps the fruit known to be its."""
+    """Left open, such a lot would take in the loads after it. It keeps the fruit known to be its."""
     book.sql(
         """UPDATE lot SET damaged = 1, closed = started,
                last_fruit = coalesce((SELECT max(fruit) FROM change WHERE change.lot = lot.id), after_fruit)

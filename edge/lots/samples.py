@@ -9,7 +9,9 @@ PER_GRADE = 3
 LOOKED_AT = 400
 LOTS_WITH_SAMPLES = 1000  # older lots lose theirs, or they would fill the card
 
-_GRADES = f"SELECT fruit.id, {COUNTS_AS} FROM {AMENDED_FRUIT} WHERE fruit.id IN ({{ids}}) AND NOT coalesce(undone, 0)"
+_GRADES = f"""
+    SELECT fruit.id, {COUNTS_AS} FROM {AMENDED_FRUIT} WHERE fruit.id IN ({{ids}}) AND NOT coalesce(undone, 0)
+"""
 
 
 def samples(book: Book, lot: int, stretch: Stretch) -> dict[str, dict[int, bytes]]:

@@ -17,7 +17,7 @@ _READINGS = ".readings.json"  # beside a photo, for a model that takes sensors
 
 _EVER_CORRECTED = """
     SELECT changed.fruit, last_change, CASE WHEN NOT undone THEN correction END, calibrated, sensors, jpeg
-    FROM (SELECT fruit, max(id) AS last_change FROM change GROUP BY fruit HAVING max(what = 'grade')) AS changed
+    FROM (SELECT fruit, max(id) AS last_change FROM change GROUP BY fruit HAVING max(what = 'grade')) changed
     LEFT JOIN amendment ON amendment.fruit = changed.fruit LEFT JOIN photo ON photo.fruit = changed.fruit
     LEFT JOIN fruit ON fruit.id = changed.fruit
 """
@@ -53,10 +53,8 @@ def export_corrections(records: Path, folder: Path) -> Export:
 
 
 def _export(book: Book, folder: Path, station: str, ledger: dict[str, _Exported]) -> Export:
-    export, found = (
-        Export(),
-        {path.stem.removesuffix("_calibrated"): path for path in folder.rglob(f"{station}_*.jpg")},
-    )
+    export = Export()
+    found = {path.stem.removesuffix("_calibrated"): path for path in folder.rglob(f"{station}_*.jpg")}
     for fruit, change, label, calibrated, sensors, jpeg in book.sql(_EVER_CORRECTED):
         if jpeg is None:
             export.without_photo += label is not None
@@ -70,9 +68,8 @@ def _export(book: Book, folder: Path, station: str, ledger: dict[str, _Exported]
         if before is None or change > before["change"]:
             if filed_as == (before and before["label"]) and filed_as != label:
                 _remove(path, folder)
-                filed_as = label and _write(
-                    folder, label, f"{name}{'_calibrated' if calibrated else ''}.jpg", jpeg, sensors
-                )
+                file_name = f"{name}_calibrated.jpg" if calibrated else f"{name}.jpg"
+                filed_as = label and _write(folder, label, file_name, jpeg, sensors)
             ledger[name] = now
         if filed_as != (said := ledger[name]["label"]):
             fate = f"is in {filed_as}" if filed_as else "was deleted"
@@ -83,8 +80,10 @@ def _export(book: Book, folder: Path, station: str, ledger: dict[str, _Exported]
 
 
 def _read_ledger(path: Path) -> dict[str, _Exported]:
+    if not path.exists():
+        return {}
     try:
-        saved = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT_VERSION, "photos": {}}
+        saved = json.loads(path.read_bytes())
     except ValueError as error:
         raise FileError(
             path, "it is damaged; delete it, and the photos will be left where they are"

@@ -43,9 +43,8 @@ def print_report(report: Report) -> None:
     if verdict.records_lost:
         console.print("Part of this lot's records has been lost")
     if verdict.unchecked:
-        console.print(
-            f"A limit cannot be checked: a model that graded this lot has no class {', '.join(verdict.unchecked)}"
-        )
+        absent = ", ".join(verdict.unchecked)
+        console.print(f"A limit cannot be checked: a model that graded this lot has no class {absent}")
     if report.differs_from_closing and lot.at_closing and lot.at_closing["result"]:
         console.print(f"At closing: {_in_brief(**lot.at_closing)}")
     if report.changes:

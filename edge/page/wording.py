@@ -19,7 +19,7 @@ class Wording:
         table, name = key.split(".")
         phrase = self.tables[table][name]
         if self.tables["page"]["direction"] == "rtl":
-            # Arrows are not mirrored as brackets are, and Latin names would turn the words between them round.
+            # Arrows are not mirrored as brackets are, and Latin names would reverse the words between them.
             phrase, values = (
                 phrase.replace("→", "←"),
                 {blank: f"\u2068{text}\u2069" for blank, text in values.items()},

@@ -4,7 +4,6 @@ A database that has fallen behind its mark has lost something, and those numbers
 """
 
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,7 +32,7 @@ class Mark:
     def note(self, identity: str, numbers: Mapping[str, int]) -> None:
         """Call it after the commit. It is not synced: a mark that lags behind raises no false alarm."""
         text = json.dumps({"format": FORMAT_VERSION, "identity": identity, "numbers": numbers})
-        with suppress(OSError), open(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+        with suppress(OSError), self.path.open("r+b" if self.path.exists() else "wb") as file:
             file.write(text.ljust(_BYTES).encode())
 
     def _saved(self) -> dict[str, Any]:

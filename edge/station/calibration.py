@@ -20,7 +20,7 @@ MOST_GAIN = 2.55
 GUESSED_MM_PER_PX = 0.5  # good enough to follow fruit, and never to time a gate
 # It holds the station file's scale, once a measured one has replaced that. So it outlives a lost calibration.
 REPLACED_SCALE = ".replaced-scale"
-NO_SCALE = "the scale is not known, so no gate fires; run `ripeline calibrate --length-mm`, or put it in [belt] mm_per_px"
+NO_SCALE = "no gate fires until the scale is known; run `ripeline calibrate --length-mm`, or set mm_per_px"
 
 
 class GreyCard(BaseModel):

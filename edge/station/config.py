@@ -85,11 +85,8 @@ class Station(Settings):
     @property
     def files(self) -> list[Path]:
         """All that it reads or keeps, which no output may overwrite. A pin log may lie beside the records."""
-        named = [
-            self.page and self.page.wording,
-            self.display and self.display.font,
-            *(s.file for s in self.sensors),
-        ]
+        named = [self.page.wording if self.page else None, self.display.font if self.display else None]
+        named += [sensor.file for sensor in self.sensors]
         recording = [Path(self.camera.source)] if self.camera and not self.is_live else []
         kept = [self.records / name for name in _KEPT_WITH_RECORDS]
         return [self.file, self.model, *recording, *filter(None, named), *kept]

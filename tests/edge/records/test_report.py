@@ -2,10 +2,10 @@ import csv
 from contextlib import closing
 
 import pytest
+from edge.records.summary import print_summary
 
 from edge.fruit import Box, Fruit, GradedFruit
 from edge.records.recorder import Recorder
-from edge.records.summary import print_summary
 from tests.fakes.stations import write_station
 
 
