@@ -67,10 +67,8 @@ def _explain(error: Exception) -> Response:
         status, english = error.code or 500, error.description or error.name
         headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     elif isinstance(error, FileError):  # its folder would mean nothing to an operator
-        status, english = (
-            503,
-            f"{Path(error.path).name}: {error.cause}" if Path(error.path).is_file() else error.cause,
-        )
+        path = Path(error.path)
+        status, english = 503, f"{path.name}: {error.cause}" if path.is_file() else error.cause
     elif isinstance(error, RipelineError):
         status, english = _STATUSES.get(type(error), 400), str(error)
     else:  # SQLite's integers have 64 bits

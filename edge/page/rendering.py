@@ -14,6 +14,7 @@ from edge.lots.book import Book, Model
 from edge.lots.lot import Lot
 from edge.lots.report import lot_report
 from edge.lots.samples import samples
+from edge.model.figures import figure
 from edge.page.link import Setup
 from edge.page.wording import Wording
 
@@ -73,6 +74,7 @@ def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
         data_url=data_url,
         percent=lambda share: f"{share:.1f}%",
         figure=lambda number: f"{number:.10g}",
+        rounded=figure,
         day=lambda moment: moment.strftime(wording("page.date_format")),
         minute=lambda moment: moment.strftime(f"{wording('page.date_format')} %H:%M"),
     )

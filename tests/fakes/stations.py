@@ -9,7 +9,7 @@ from functools import partial
 from sqlite3 import Row
 from unittest.mock import patch
 
-from edge.hardware.clock import Clock
+from edge.hardware.clock import Clock, SteppedClock
 from edge.records.database import connect
 from edge.simulation.stepped import SteppedOutputs
 from edge.station.config import read_station
@@ -54,6 +54,12 @@ def until(condition, patience_s=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
     return result
+
+
+def replay(station):
+    """Its recording, as fast as it will go."""
+    clock = SteppedClock()
+    run_station(station, pin_log(station), clock=clock, start_outputs=partial(SteppedOutputs, clock))
 
 
 @contextmanager

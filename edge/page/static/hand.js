@@ -149,10 +149,12 @@ export function wireHand(refreshStatus) {
     $("photo").click();
   });
   $("photo").addEventListener("cancel", () => (isChoosing = false));
-  $("photo").addEventListener("change", ({ target }) => {
+  $("photo").addEventListener("change", async ({ target }) => {
     const [file] = target.files;
+    while (isBusy) await sleep(DOUBLE_TAP_MS / 10); // unlike a second tap, a photo must not be dropped
     isChoosing = false;
-    if (file) act(() => grade(file)).then(() => (target.value = ""));
+    if (file) await act(() => grade(file));
+    if (target.files[0] === file) target.value = "";
   });
   document.addEventListener("submit", () => attempt.set(null));
 }

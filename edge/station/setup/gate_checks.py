@@ -18,9 +18,8 @@ USUAL_PITCH_MM = 100.0
 def destinations(gates: Sequence[Gate], classes: Sequence[str], lanes: int) -> Iterator[Finding]:
     off_the_end = []
     doubts = set(DOUBTS) - set(classes)  # a gate that names a class takes only that class
-    names = {class_grade(name): name for name in classes} | {
-        name: name if name in doubts else None for name in DOUBTS
-    }
+    names: dict[str, str | None] = {class_grade(name): name for name in classes}
+    names |= {name: name if name in doubts else None for name in DOUBTS}
     for grade, name in names.items():
         takers = [gate for gate in gates if name in gate.takes]
         whole = {gate.lane for gate in takers if not _limits(gate)}

@@ -119,14 +119,14 @@ def test_a_frozen_picture_shuts_the_gates_and_the_rows_say_so(station):
     marks, rows = station(replace(BELT, count=20), camera=frozen(1.8, 2.5))
     assert marks.stray_pulses == 0
     assert [row["outcome"] for row in rows].count("fired") == marks.on_time >= 5
-    assert {row["advice"] for row in rows if row["outcome"] == "missed" and row["views"] != "0"} == {FROZEN}
+    assert {row["advice"] for row in rows if row["outcome"] == "held"} == {FROZEN}
 
 
 @pytest.mark.parametrize("stops", [(), ((1.4, 3),)])
 def test_a_fruit_that_left_the_view_of_a_featureless_belt_has_lost_its_place(station, stops):
     marks, [row] = station(replace(BELT, count=1, weave=0, stops=stops))
     assert marks == (0, 1, 0, 0)
-    assert (row["outcome"], row["advice"]) == ("missed", PLACE_IN_DOUBT)
+    assert (row["outcome"], row["advice"]) == ("held", PLACE_IN_DOUBT)
 
 
 @pytest.mark.parametrize("stops", [((0, 2),), ((0.4, 2),), ()])

@@ -55,11 +55,11 @@ def test_nothing_runs_before_the_station_says_that_it_is_well(tmp_path):
     machine.gate_in(0.05)
     machine.run(0.1, healthy=None)
     assert not machine.wires[RUNNING]
-    assert machine.said(Outcome) == [Outcome(1, fired=False)]
+    assert machine.said(Outcome) == [Outcome(1, "held")]
 
 
 @pytest.mark.parametrize("fault", ["stop", "camera"])
-def test_a_fault_shuts_an_open_gate_drops_running_and_misses_the_fruit_on_its_way(machine, fault):
+def test_a_fault_shuts_an_open_gate_drops_running_and_holds_the_fruit_on_its_way(machine, fault):
     machine.gate_in(0.05)
     machine.gate_in(0.9, fruit_id=2)
     machine.run(0.1)
@@ -68,7 +68,7 @@ def test_a_fault_shuts_an_open_gate_drops_running_and_misses_the_fruit_on_its_wa
     machine.wires[STOP] = fault == "stop"
     machine.run(0.01, healthy=fault != "camera")
     assert machine.wires[GATE] == machine.wires[RUNNING] == 0
-    assert machine.said(Outcome) == [Outcome(1, fired=True), Outcome(2, fired=False)]
+    assert machine.said(Outcome) == [Outcome(1, "fired"), Outcome(2, "held")]
 
 
 def test_a_hung_station_leaves_no_gate_open_and_drops_running(machine):
@@ -78,7 +78,7 @@ def test_a_hung_station_leaves_no_gate_open_and_drops_running(machine):
     assert machine.wires[GATE] == 0
     machine.run(HUNG_S, healthy=None)
     assert machine.wires[RUNNING] == 0
-    assert machine.said(Outcome) == [Outcome(1, fired=True), Outcome(2, fired=False)]
+    assert machine.said(Outcome) == [Outcome(1, "fired"), Outcome(2, "held")]
 
 
 def test_a_stop_holds_across_a_restart_until_reset(machine, tmp_path):

@@ -35,7 +35,7 @@ def play(pulses, speeds, delays=(0,)):
             now, wakes = max(now, due) + delays[wakes % len(delays)], wakes + 1
             for outcome in keeper.advance(now):
                 outcomes.append(outcome)
-                if outcome.fired:
+                if outcome.result == "fired":
                     fired[outcome.fruit_id] = now, truth, keeper.reading
         mm += mm_s * FRAME_S
     return edges, fired, outcomes + keeper.cancel(max(now, len(speeds) * FRAME_S))

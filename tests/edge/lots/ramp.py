@@ -31,7 +31,8 @@ class Ramp:
         scores = scores or {"by_class": {name: {"recall": 0.9, "samples": 40} for name in classes}}
         card = {"name": "palm.onnx", "classes": classes, "ordered": True, "target": target, "scores": scores}
         with self.station:
-            insert = "INSERT INTO run (started, model, card) VALUES (0, ?, ?)"
+            insert = """INSERT INTO run (started, model, card, after_fruit)
+                        SELECT 0, ?, ?, coalesce(max(id), 0) FROM fruit"""
             self.run = self.station.execute(insert, [model, json.dumps(card)]).lastrowid
 
     def grade(self, label, count=1, photo=None, **columns):

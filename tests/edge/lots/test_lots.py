@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
-from datetime import date
 
 import pytest
 from hypothesis import given
@@ -13,10 +12,11 @@ from hypothesis import strategies as st
 from edge.errors import RipelineError
 from edge.lots import counting, tally
 from edge.lots.book import Book, Moment
-from edge.lots.grades import correct, recent_grades, set_undone, undo_last
+from edge.lots.grades import correct, set_undone, undo_last
 from edge.lots.harvest import ripeness_by_block
 from edge.lots.lot import edit_lot, find_lot
 from edge.lots.report import lot_report
+from edge.lots.review import to_review
 from edge.lots.samples import samples
 from tests.edge.lots.ramp import CLASSES, NOON, Ramp, rules
 from tests.edge.page.serving import eventually
@@ -78,7 +78,8 @@ def test_kept_counts_always_equal_a_fresh_count(tmp_path_factory, steps):
                     number = correct(ramp.book, 1 + pick % len(fruit), label, NOON).id
                     fruit[number] |= {"now": label or fruit[number]["first"], "undone": False}
                 case "undo", pick, undone if fruit:
-                    fruit[set_undone(ramp.book, 1 + pick % len(fruit), undone, NOON).id]["undone"] = undone
+                    [grade] = set_undone(ramp.book, [1 + pick % len(fruit)], undone, NOON)
+                    fruit[grade.id]["undone"] = undone
                 case "gate", outcome:
                     with ramp.station:
                         ramp.station.execute("UPDATE fruit SET outcome = ? WHERE outcome = 'due'", [outcome])
@@ -96,7 +97,7 @@ def test_an_open_lot_is_counted_while_no_one_looks(ramp, monkeypatch):
     last = ramp.grade("ripe", tally.KEEP_EVERY)
     with closing(counting.BackgroundCount(ramp.records)):
         assert (
-            eventually(lambda: ramp.book.value("SELECT last_fruit FROM tally WHERE stretch = 'lot 1'"))
+            eventually(lambda: ramp.book.value("SELECT last_fruit FROM tally WHERE stretch LIKE '%lot 1'"))
             == last
         )
 
@@ -108,7 +109,9 @@ def test_changes_after_closing_show_beside_the_result_at_closing(ramp):
     correct(ramp.book, first, "overripe", NOON)
     lot = ramp.close()
     ramp.start("the next")
-    correct(ramp.book, second, "ripe", NOON)
+    with pytest.raises(RipelineError, match="has been closed"):
+        correct(ramp.book, second, "ripe", NOON)
+    correct(ramp.book, second, "ripe", NOON, after_closing=True)
     edit_lot(ramp.book, lot.id, {"supplier": "Aminah", "name": lot.name}, NOON)
 
     report = report_of(ramp, lot.id)
@@ -136,11 +139,11 @@ def test_undo_takes_back_a_whole_press_and_stays_inside_the_open_lot(ramp):
 def test_the_unsure_come_first_and_correcting_them_skips_no_others(ramp):
     for status in ("unsure", "ok", "unknown", "unsure", "unsure", "ok"):
         ramp.grade("ripe", status=status)
-    assert [grade.id for grade in recent_grades(ramp.book, 9)] == [5, 4, 1, 3, 6, 2]
-    seen = recent_grades(ramp.book, 2)
+    assert [grade.id for grade in to_review(ramp.book, tally.EVERYTHING, 9)[0]] == [5, 4, 1, 3, 6, 2]
+    seen, more = to_review(ramp.book, tally.EVERYTHING, 2)
     for grade in seen:
         correct(ramp.book, grade.id, "ripe", NOON)
-    assert [grade.id for grade in recent_grades(ramp.book, 2, following=seen[-1].place)] == [1, 3]
+    assert [grade.id for grade in to_review(ramp.book, tally.EVERYTHING, 9, more)[0]] == [1, 3, 6, 2]
 
 
 def test_a_closed_lot_keeps_its_samples_when_the_station_prunes_its_crops(ramp):
@@ -170,10 +173,14 @@ def test_blocks_are_counted_by_the_local_day(ramp):
         ramp.start(block=block, now=now, zone_min=480)
         ramp.grade("ripe", ripe)
         ramp.close()
-    days = {date(2027, 1, 15): {"ripe": 3}, date(2027, 1, 16): {"ripe": 4}}
-    assert ripeness_by_block(ramp.book, 5) == {"B 7": days}
-    assert ripeness_by_block(ramp.book, 1, "b 7") == {"B 7": {date(2027, 1, 16): {"ripe": 4}}}
-    assert ripeness_by_block(ramp.book, 5, "B 8") == {}
+
+    def ripe_by_day(*wanted):
+        blocks = ripeness_by_block(ramp.book, *wanted)
+        return {block.name: {day.day: each.fruit for day, each in block.days.items()} for block in blocks}
+
+    assert ripe_by_day(5) == {"B 7": {15: 3, 16: 4}}
+    assert ripe_by_day(1, "b 7") == {"B 7": {16: 4}}
+    assert ripe_by_day(5, "B 8") == {}
 
 
 def test_the_book_can_neither_lock_nor_write_the_stations_file(ramp):
@@ -195,7 +202,7 @@ def test_a_copy_of_the_one_file_holds_the_lots_even_if_the_page_was_killed(ramp,
 def test_a_book_is_not_used_with_other_records(ramp):
     with ramp.station:
         ramp.station.execute("UPDATE identity SET id = 'other'")
-    with pytest.raises(RipelineError, match=r"lots\.sqlite: it belongs with an earlier"):
+    with pytest.raises(RipelineError, match=r"lots\.sqlite: it belongs with another"):
         Book(ramp.records)
 
 

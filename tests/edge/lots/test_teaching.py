@@ -6,7 +6,7 @@ import pytest
 from edge import Grader
 from edge.errors import RipelineError
 from edge.lots.book import Book
-from edge.lots.grades import correct, recent_grades, set_undone
+from edge.lots.grades import correct, find_grade, set_undone
 from edge.lots.teaching import export_corrections
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import SKINS, DrawnFruit
@@ -35,9 +35,9 @@ def test_wrong_grades_are_corrected_and_the_retrained_model_makes_fewer(model, p
     run_stepped(station, belt.frames)
 
     book = Book(station.records)
-    for grade in recent_grades(book, 20):
-        if grade.label != (truth := belt.passengers[grade.id - 1].label):
-            correct(book, grade.id, truth, NOON)
+    for number, passenger in enumerate(belt.passengers, 1):
+        if find_grade(book, number).label != passenger.label:
+            correct(book, number, passenger.label, NOON)
     book.close()
     corrected, new = tmp_path / "corrected", tmp_path / "new.onnx"
     assert "ripe" in ripeline("corrections", station.file, "-o", corrected).stdout
@@ -58,13 +58,13 @@ def test_exporting_again_follows_second_thoughts_and_leaves_other_files(ramp, tm
         correct(ramp.book, ramp.grade("unripe", photo=jpeg), "overripe", NOON)
     for crop in (ramp.records / "crops").rglob("*.jpg"):
         crop.unlink()
-    assert export_corrections(ramp.records, folder) == {"overripe": 3}
+    assert export_corrections(ramp.records, folder).photos == {"overripe": 3}
 
     correct(ramp.book, 1, "ripe", NOON)
     correct(ramp.book, 2, None, NOON)
-    set_undone(ramp.book, 3, True, NOON)
-    assert export_corrections(ramp.records, folder) == {"ripe": 1}
-    assert [path.name for path in folder.iterdir()] == ["ripe"]
+    set_undone(ramp.book, [3], True, NOON)
+    assert export_corrections(ramp.records, folder).photos == {"ripe": 1}
+    assert [path.name for path in folder.iterdir() if path.is_dir()] == ["ripe"]
     assert {path.read_bytes() for path in folder.rglob("*.jpg")} == {b"mine", b"1"}
 
 

@@ -5,13 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from edge.lots.verdict import Share, judge
+from edge.lots.verdict import Evidence, Share, judge
 from edge.station.config import read_station
 from tests.edge.lots.ramp import CLASSES, rules
 
 MILL = Path(__file__).parents[3] / "docs" / "examples" / "oil-palm-mill.toml"
 AT_MOST_20 = {"classes": ["unripe"], "at_most_percent": 20}
 AT_LEAST_70 = {"classes": ["ripe", "overripe"], "at_least_percent": 70}
+
+
+def verdict(table, doubtful=0, weight_t=None, **classes):
+    return judge(table, Evidence(classes, sum(classes.values()) + doubtful, [CLASSES], weight_t))
 
 
 @given(st.integers(0, 2000), st.integers(0, 2000))
@@ -43,28 +47,28 @@ def test_the_interval_is_wilsons(count, others):
 )
 def test_results(limits, unripe, ripe, doubtful, result):
     table = rules(limits=limits, samples=[{"fruit": 50}])
-    assert judge(table, {"unripe": unripe, "ripe": ripe}, unripe + ripe + doubtful, None).result == result
+    assert verdict(table, doubtful, unripe=unripe, ripe=ripe).result == result
 
 
 def test_an_empty_lot_is_never_accepted():
-    assert judge(rules(limits=[{"classes": ["unripe"], "deduct": 1}]), {}, 0, None).result == "check by hand"
+    assert verdict(rules(limits=[{"classes": ["unripe"], "deduct": 1}])).result == "check by hand"
 
 
 def test_deductions_add_up_and_only_an_accepted_lot_has_one():
     table = rules(
         limits=[{**AT_MOST_20, "deduct": 0.5, "free_percent": 2}, {"classes": ["overripe"], "deduct": 0.1}]
     )
-    assert judge(table, {"unripe": 16, "ripe": 154, "overripe": 30}, 200, None).deduction_percent == 4.5
-    assert judge(table, {"unripe": 2, "ripe": 198}, 200, None).deduction_percent == 0
-    assert judge(table, {"unripe": 100, "ripe": 100}, 200, None).deduction_percent is None
+    assert verdict(table, unripe=16, ripe=154, overripe=30).deduction_percent == 4.5
+    assert verdict(table, unripe=2, ripe=198).deduction_percent == 0
+    assert verdict(table, unripe=100, ripe=100).deduction_percent is None
 
 
 @pytest.mark.parametrize(("weight_t", "bunches"), [(0.5, 50), (4.99, 50), (5, 100), (30, 100), (None, 100)])
 def test_the_mill_example_samples_by_weight_and_judges_nothing_until_filled_in(weight_t, bunches):
     lots = read_station(MILL).lots
     assert lots.misfit(CLASSES) is None
-    short = judge(lots.model_dump(), {"unripe": bunches - 1}, bunches - 1, weight_t)
-    enough = judge(lots.model_dump(), {"unripe": bunches}, bunches, weight_t)
+    short = verdict(lots.model_dump(), weight_t=weight_t, unripe=bunches - 1)
+    enough = verdict(lots.model_dump(), weight_t=weight_t, unripe=bunches)
     assert (short.result, enough.result, enough.deduction_percent) == ("check by hand", None, None)
 
 

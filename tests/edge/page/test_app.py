@@ -30,8 +30,8 @@ class FakeStation:
     def view(self):
         return View(self.moment, self.fault)
 
-    def order(self, _name, upload):
-        self.uploads.append(upload.read_bytes())
+    def order(self, _name, order):
+        self.uploads.append(order.upload.read_bytes())
 
     def offer_time(self, seconds):
         self.moment = Moment(seconds)

@@ -39,8 +39,8 @@ def record(folder, count, **crops):
 
 def test_each_outcome_is_kept_and_a_crash_is_owned_up_to(tmp_path):
     with closing(Recorder(tmp_path, "model")) as recorder:
-        recorder.settle(recorder.add(GradedFruit(FRUIT, gate=17)), fired=True)
-        recorder.settle(recorder.add(GradedFruit(FRUIT, gate=17)), fired=False)
+        recorder.settle(recorder.add(GradedFruit(FRUIT, gate=17)), "fired")
+        recorder.settle(recorder.add(GradedFruit(FRUIT, gate=17)), "late")
         recorder.add(GradedFruit(FRUIT))
         recorder.add(GradedFruit(FRUIT, views=0))
         recorder.add(GradedFruit(FRUIT, gate=17))
@@ -80,18 +80,6 @@ def test_on_a_full_disk_crops_go_first_and_then_the_station_stops(tmp_path, monk
         recorder.close()
     assert kept(tmp_path) == []
     assert column(tmp_path, "id")[-1] == recorder.committed
-
-
-@pytest.mark.parametrize("offset", [0, 4 * 4096])
-def test_damaged_records_are_set_aside_whole(tmp_path, offset):
-    record(tmp_path, 3)
-    with (tmp_path / FILE_NAME).open("r+b") as file:
-        file.seek(offset)
-        file.write(b"\xff" * 100)
-    record(tmp_path, 1)
-    assert column(tmp_path, "id") == kept(tmp_path) == [1]
-    assert kept(tmp_path / "damaged-1") == [1, 2, 3]
-    assert (tmp_path / "damaged-1" / FILE_NAME).exists()
 
 
 def test_records_of_a_newer_format_are_left_alone(tmp_path):

@@ -48,7 +48,7 @@ def test_each_fruit_is_recorded_once_and_gated_on_time(sort, changes, gates_mm):
 def test_a_gate_that_a_fruit_has_passed_before_it_is_seen_stays_shut(sort):
     marks, rows = sort(BELT, (-200, -200, -200))
     assert marks == (0, 8, 0, 0)
-    assert [row["outcome"] for row in rows] == ["missed"] * 8
+    assert [row["outcome"] for row in rows] == ["late"] * 8
 
 
 def test_overload_costs_views_first_then_fruit_and_never_a_late_pulse(sort, monkeypatch):

@@ -1,6 +1,5 @@
 import json
 import shutil
-from functools import partial
 
 import numpy as np
 import pytest
@@ -8,12 +7,9 @@ import pytest
 from edge import read_photo
 from edge.hardware.boards.simulated import press, wires
 from edge.hardware.cameras import metering
-from edge.hardware.clock import SteppedClock
 from edge.records.database import crop_path
-from edge.simulation.stepped import SteppedOutputs
-from edge.station.run import run_station
 from tests.fakes.cameras import Scene, plug_in_picamera
-from tests.fakes.stations import changes, pin_log, rows, running, until, write_station
+from tests.fakes.stations import changes, replay, rows, running, until, write_station
 
 LIGHT, GREEN, AMBER, BUZZER, BUTTON, RUNNING = 18, 17, 27, 22, 5, 26
 SIGNALS = (
@@ -28,11 +24,6 @@ def basket(photos, tmp_path):
     for index, name in enumerate(["ripe", "unripe", "ripe"]):
         shutil.copy(photos / name / f"00{index}.jpg", folder / f"{index}.jpg")
     return folder
-
-
-def replay(station):
-    clock = SteppedClock()
-    run_station(station, pin_log(station), clock=clock, start_outputs=partial(SteppedOutputs, clock))
 
 
 def test_each_photo_of_a_folder_is_lit_graded_shown_and_recorded(tmp_path, model, basket, capsys):

@@ -168,7 +168,7 @@ def test_doctor_says_where_fruit_ends_up_and_which_gates_cannot_keep_pace(tmp_pa
     assert result.exit_code == 0
     assert "unsure: the gate on pin 17" in said
     assert "unknown: off the end" in said
-    assert "warning routing missed, and all fruit during a fault: off the end; packed with ripe" in said
+    assert "warning routing missed, late, and all fruit during a fault: off the end; packed with ripe" in said
     assert re.findall(r"(\w+) gates pin (\d+)", said) == [("ok", "17"), ("warning", "27"), ("warning", "12")]
 
 
