@@ -1,21 +1,23 @@
 """The values that travel from camera to gate: a frame in, a graded fruit out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from edge.measures import DIAMETER, RIPENESS, VALUE
+from edge.measures import BLEMISH, BLEMISH_PERCENT, DIAMETER, RIPENESS, VALUE
 
 if TYPE_CHECKING:
     import numpy as np
 
-Status = Literal["ok", "unsure", "unknown"]
+Status = Literal["ok", "unsure", "unknown", "blemished"]
 DOUBTS: tuple[Status, ...] = ("unsure", "unknown")
+BLEMISHED: Status = "blemished"
 MISSED, LOST = "missed", "lost"  # there was no time to grade it; its record is gone
 UNGRADED = (*DOUBTS, MISSED)
 CLASS_MARK = " (class)"
 GateResult = Literal["fired", "late", "held"]  # held: by the stop, a fault, or a doubt about its place
 PICTURE_MARGIN = 0.2  # around a fruit in its saved picture, so that training finds it again
+Outlines = Sequence[Sequence[Sequence[float]]]  # each a list of x and y, from 0 to 1 across some box
 
 
 def class_grade(label: str) -> str:
@@ -55,6 +57,21 @@ class Box(NamedTuple):
         return Box(round(self.left * x), round(self.top * y), round(self.right * x), round(self.bottom * y))
 
 
+def in_pixels(outlines: Outlines, box: Box) -> list[list[tuple[float, float]]]:
+    return [[(box.left + x * box.width, box.top + y * box.height) for x, y in each] for each in outlines]
+
+
+def reframed(outlines: Outlines, box: Box, other: Box) -> Outlines:
+    """From across one box to across another in the same picture."""
+    return [
+        [
+            (round((x - other.left) / other.width, 4), round((y - other.top) / other.height, 4))
+            for x, y in each
+        ]
+        for each in in_pixels(outlines, box)
+    ]
+
+
 @dataclass(frozen=True)
 class Frame:
     rgb: "np.ndarray"  # height x width x 3, uint8
@@ -73,6 +90,8 @@ class Fruit:
     advice: str | None = None  # what to change, when the picture itself rules out a confident grade
     measures: Mapping[str, float] = field(default_factory=dict)  # by the names in `edge.measures`
     similar: list[dict[str, Any]] | None = None  # the nearest training photos, when they were asked for
+    rivals: Sequence[str] = ()  # other classes that one of its views clearly showed
+    blemish_outlines: Outlines = ()  # across its box, as its worst view showed them
 
     @property
     def grade(self) -> str:
@@ -98,16 +117,26 @@ class Fruit:
     def diameter_mm(self) -> float | None:
         return self.measures.get(DIAMETER)
 
-    def measured(self, name: str, amount: float) -> "Fruit":
-        return replace(self, measures={**self.measures, name: amount})
+    @property
+    def blemish(self) -> float | None:
+        return self.measures.get(BLEMISH)
 
-    def without(self, measure: str) -> "Fruit":
-        return replace(self, measures={name: each for name, each in self.measures.items() if name != measure})
+    @property
+    def blemish_percent(self) -> float | None:
+        return self.measures.get(BLEMISH_PERCENT)
+
+    def measured(self, amounts: Mapping[str, float]) -> "Fruit":
+        return replace(self, measures={**self.measures, **amounts})
+
+    def without(self, measures: Collection[str]) -> "Fruit":
+        return replace(self, measures={k: v for k, v in self.measures.items() if k not in measures})
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
         fields |= fields.pop("measures")
-        return {name: value for name, value in fields.items() if value is not None}
+        outlines = in_pixels(self.blemish_outlines, self.box)
+        fields["blemish_outlines"] = [[(round(x), round(y)) for x, y in each] for each in outlines] or None
+        return {name: value for name, value in fields.items() if value not in (None, ())}
 
 
 @dataclass(frozen=True)
@@ -123,6 +152,7 @@ class GradedFruit:
     sensors: Mapping[str, float] | None = None
     shot: int | None = None  # in the hand: the id of the first fruit of the same press
     calibrated: bool = False  # whether its colours were corrected against a grey card
+    blemish_outlines: Outlines = ()  # across `picture`
 
     @property
     def grade(self) -> str:

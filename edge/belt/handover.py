@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 from edge.belt.layout import Layout
 from edge.belt.routing import choose_gate
-from edge.belt.tracker import Sighting, Track, Tracker
+from edge.belt.settings import BeltSettings
+from edge.belt.tracker import Sighting, Snapshot, Track, Tracker
 from edge.fruit import Fruit, GradedFruit
 from edge.hardware.settings import Gate
-from edge.measures import DIAMETER
+from edge.model.decision import telling_view
 from edge.model.grader import Grader
 
 NO_TIME = "there was no time to look at it: slow the belt, or use a lighter model"
+TOO_FEW_SIDES = "there was time to see it from too few sides: slow the belt, or use a lighter model"
 TOUCHING = "its gate would also take a fruit that goes elsewhere: space the fruit out, or shorten the pulse"
 
 
@@ -29,7 +31,7 @@ class Handover:
     layout: Layout
     tracker: Tracker
     gates: Sequence[Gate]
-    tolerance_mm: float
+    belt: BeltSettings
 
     def deadline_mm(self, track: Track, mm_s: float, notice_s: float) -> float:
         """How far past the picture's middle it may get undecided."""
@@ -43,9 +45,7 @@ class Handover:
 
     def miss(self, track: Track, why: str) -> Sorted:
         track.done, track.fruit, sighting = True, None, track.last
-        fruit = Fruit(
-            "", 0.0, "unsure", self.layout.in_frame(sighting.box), {}, why, {DIAMETER: track.diameter_mm}
-        )
+        fruit = Fruit("", 0.0, "unsure", self.layout.in_frame(sighting.box), {}, why, track.sizes_mm)
         return Sorted(GradedFruit(fruit, views=0, lane=self._lane(track)), None, sighting.middle_mm)
 
     def _close(self, track: Track, mm_s: float) -> Sorted:
@@ -59,9 +59,18 @@ class Handover:
         if crowded := not all(self._agree(track, other, mm_s) for other in neighbours):
             fruit = replace(fruit, status="unsure", advice=TOUCHING)
             gate = self._gate(track, fruit)
+        if self._missed_a_side(track):
+            fruit = replace(fruit, advice=fruit.advice or TOO_FEW_SIDES)
         touching = crowded or any(self._touch(track.last, other.last) for other in neighbours)
+        snapshot, pin = self._snapshot(track), gate.pin if gate else None
         graded = GradedFruit(
-            fruit, track.picture, len(track.views), self._lane(track), touching, gate.pin if gate else None
+            fruit,
+            snapshot.rgb,
+            len(track.views),
+            self._lane(track),
+            touching,
+            pin,
+            blemish_outlines=snapshot.blemish_outlines,
         )
         distance_mm = gate.distance_mm if gate else 0.0
         return Sorted(graded, gate, course.travel_at(distance_mm) - distance_mm)
@@ -86,10 +95,26 @@ class Handover:
     def _touch(self, a: Sighting, b: Sighting) -> bool:
         apart_mm = math.hypot(a.middle_mm - b.middle_mm, a.across_mm - b.across_mm)
         same_lane = self.layout.lane(a.across_mm) == self.layout.lane(b.across_mm)
-        return same_lane and apart_mm - (a.diameter_mm + b.diameter_mm) / 2 < self.tolerance_mm
+        return same_lane and apart_mm - (a.diameter_mm + b.diameter_mm) / 2 < self.belt.tolerance_mm
 
     def _graded(self, track: Track) -> Fruit | None:
-        return track.fruit and track.fruit.measured(DIAMETER, track.diameter_mm)
+        """Damage that was seen is certain. That there is none is not, if a side went unseen."""
+        if track.fruit is None:
+            return None
+        fruit, card = track.fruit.measured(track.sizes_mm), self.grader.card
+        passed = fruit.status in ("ok", "unsure") and fruit.label not in card.defects
+        if passed and card.looks_for_damage and self._missed_a_side(track):
+            return replace(fruit, status="unsure", advice=fruit.advice or TOO_FEW_SIDES)
+        return fruit
+
+    def _missed_a_side(self, track: Track) -> bool:
+        return track.hurried and len(track.views) < self.belt.views
+
+    def _snapshot(self, track: Track) -> Snapshot:
+        """The one that shows what is wrong with it, or else the one from nearest the picture's middle."""
+        telling = track.fruit and telling_view(track.views, track.fruit, self.grader.card)
+        pairs = zip(track.views, track.snapshots, strict=True)
+        return min(pairs, key=lambda pair: (pair[0] is not telling, pair[1].off_middle_mm))[1]
 
     def _lane(self, track: Track) -> int:
         return self.layout.lane(track.last.across_mm)

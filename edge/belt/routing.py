@@ -13,7 +13,7 @@ def choose_gate(fruit: Fruit, lane: int | None, gates: Sequence[Gate], sure_from
     if fruit.status == "unsure" and fruit.advice is None:
         for gate in gates:
             share = sum(fruit.probabilities.get(name, 0.0) for name in set(gate.takes))
-            if fruit.label in gate.takes and share >= sure_from:
+            if {fruit.label, *fruit.rivals} <= set(gate.takes) and share >= sure_from:
                 return gate
     return next((gate for gate in gates if fruit.routed_as in gate.takes), None)
 

@@ -8,15 +8,17 @@ from edge.belt.handover import Handover, Sorted
 from edge.belt.lookout import Lookout
 from edge.belt.plainness import MAY_BE_A_STAIN, Plainness
 from edge.belt.settings import BeltSettings
-from edge.belt.tracker import Sighting, Track
+from edge.belt.tracker import Sighting, Snapshot, Track
 from edge.belt.workload import Workload
-from edge.fruit import Box, Frame, Fruit
+from edge.fruit import PICTURE_MARGIN, Box, Frame, Fruit, reframed
 from edge.hardware.clock import Clock
 from edge.hardware.messages import Reading
 from edge.hardware.settings import Gate
-from edge.model.decision import View
+from edge.model.decision import View, decide
 from edge.model.grader import Grader
+from edge.vision.colours import colour_shares
 from edge.vision.finder import Find
+from edge.vision.sizes import sizes_of
 
 NOTICE_S = 0.13  # for writing a fruit's record, before its gate is due
 LONGEST_UNSEARCHED_S = 0.25  # a belt whose links mislead the odometer may only seem to be at rest
@@ -31,7 +33,7 @@ class Sorter:
 
     def __init__(self, grader: Grader, belt: BeltSettings, gates: Sequence[Gate], clock: Clock) -> None:
         self._grader, self._belt, self._gates = grader, belt, gates
-        self._workload = Workload(clock)
+        self._workload = Workload(clock, grader.card.looks_for_damage)
         self._started = False
         self._frame_s = 0.0  # the longest of the recent gaps between frames
         self._searched_at_mm = self._searched_at_s = self._overlong_at_mm = -math.inf
@@ -44,9 +46,7 @@ class Sorter:
             finder = self._grader.finder
             self._lookout = Lookout(self._belt, frame, finder if finder.taught else None)
             self._layout, self._tracker = self._lookout.layout, self._lookout.tracker
-            self._handover = Handover(
-                self._grader, self._layout, self._tracker, self._gates, self._belt.tolerance_mm
-            )
+            self._handover = Handover(self._grader, self._layout, self._tracker, self._gates, self._belt)
             self._plainness = Plainness(self._lookout, self._grade)
             self._started = True
         self._workload.begin_frame(frame.seconds, self._layout.length_mm / max(self.reading.mm_s, 1))
@@ -65,6 +65,9 @@ class Sorter:
             self._frame_s = max(lookout.elapsed_s, 0.9 * self._frame_s)
         if lookout.fresh and not lookout.fault and not self._plainness.patterned:
             missed += self._overlong(self._search(frame.seconds))
+        if not self._workload.allows_another_view():
+            for track in self._tracker.tracks:
+                track.hurried = True
         due = [track for track in self._tracker.tracks if not track.done and self._is_due(track)]
         done = missed + self._handover.send(list(filter(self._tracker.is_fruit, due)), self.reading.mm_s)
         return self._fruit_among(done)
@@ -98,7 +101,7 @@ class Sorter:
             return []
         wanting = filter(self._wants_a_view, self._tracker.tracks)
         for track in sorted(wanting, key=lambda track: (len(track.views), track.last.middle_mm)):
-            if workload.allows_another_view(track.settled) if track.views else workload.allows_first_view():
+            if workload.allows_another_view() if track.views else workload.allows_first_view():
                 with workload.looking():
                     self._look(track)
         return sightings
@@ -114,8 +117,7 @@ class Sorter:
         sighting, lookout = track.last, self._lookout
         find = lookout.finder.trace(lookout.strip, sighting.find)
         view, box = self._view(find), self._layout.in_frame(sighting.box)
-        alone = self._grader.decide([view], box)
-        if not track.views and self._plainness.is_soft(find, alone):
+        if not track.views and self._plainness.is_soft(find, alone := self._class_alone(view, box)):
             if not self._tracker.is_fruit(track):  # yet; it may be a glare, which does not ride with the belt
                 return
             self._plainness.note()
@@ -123,22 +125,30 @@ class Sorter:
             if alone.status == "unknown":
                 track.done = track.mark = True
                 return
-        if abs(sighting.past_mm) < abs(track.past_mm(track.looked_at_mm)):  # nearest the middle so far
-            track.picture = lookout.picture(sighting.box)
+        frame = sighting.box.around(PICTURE_MARGIN, lookout.strip.shape)
+        outlines = reframed(view.blemish_outlines, find.box, frame)
+        track.snapshots.append(Snapshot(frame.of(lookout.strip).copy(), outlines, abs(sighting.past_mm)))
         track.views.append(view)
-        track.diameters_mm.append(find.diameter_px * self._layout.mm_per_px)
+        track.traced_mm.append(sizes_of(find, self._layout.mm_per_px))
         track.looked_at_mm = sighting.travel_mm
-        track.settled = bool(track.fruit and track.fruit.grade == alone.grade != "unsure")
         track.fruit = self._grader.decide(track.views, box)
 
     def _view(self, find: Find) -> View:
         strip, crop = self._lookout.strip, self._grader.card.crop
-        if crop and not crop.masked and not self._lookout.finder.taught:
-            find = Find(find.box.around(WHOLE_PHOTO_MARGIN, strip.shape))
-        return self._grader.look(strip, find)
+        if not crop or crop.masked or self._lookout.finder.taught:
+            return self._grader.look(strip, find)
+        photo = find.box.around(WHOLE_PHOTO_MARGIN, strip.shape)
+        view = self._grader.look(strip, Find(photo))
+        outlines = reframed(view.blemish_outlines, photo, find.box)
+        return replace(view, colours=colour_shares(strip, find), blemish_outlines=outlines)
 
     def _grade(self, find: Find) -> Fruit:
-        return self._grader.decide([self._view(find)], find.box)
+        return self._class_alone(self._view(find), find.box)
+
+    def _class_alone(self, view: View, box: Box) -> Fruit:
+        """For asking whether it is a fruit at all. A stain is unknown, however blemished it looks."""
+        card, thresholds = self._grader.card, self._grader.thresholds
+        return decide([view], box, card, thresholds.model_copy(update={"blemished": math.inf}))
 
     def _wants_a_view(self, track: Track) -> bool:
         """A fruit's views are spread over the way that it has left, so that they show different sides."""

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edge.fruit import Box, Fruit
+from edge.fruit import Box, Fruit, Outlines
+from edge.measures import DIAMETER
 from edge.model.decision import View
 from edge.vision.finder import Find
 
@@ -43,6 +44,13 @@ class Sighting:
         return self.travel_mm - self.past_mm
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    rgb: np.ndarray  # the fruit, with a margin
+    blemish_outlines: Outlines  # across that
+    off_middle_mm: float
+
+
 @dataclass(eq=False)
 class Track:
     last: Sighting
@@ -53,15 +61,20 @@ class Track:
     final: bool = False  # it gets no more views, as when a neighbour's gate counts on its grade
     mark: bool = False  # a stain on the belt, and no fruit
     views: list[View] = field(default_factory=list)
-    diameters_mm: list[float] = field(default_factory=list)  # traced at full size, with each view
+    traced_mm: list[dict[str, float]] = field(default_factory=list)  # its sizes, in each view
     looked_at_mm: float = -math.inf
-    picture: np.ndarray | None = None
+    snapshots: list[Snapshot] = field(default_factory=list)  # one with each view
     fruit: Fruit | None = None  # its grade from the views so far
-    settled: bool = False  # whether its newest view bore out those before
+    hurried: bool = False  # whether the station was ever too busy for it
 
     @property
     def diameter_mm(self) -> float:
-        return statistics.median(self.diameters_mm or [each.diameter_mm for each in self.course])
+        return self.sizes_mm[DIAMETER]
+
+    @property
+    def sizes_mm(self) -> dict[str, float]:
+        sizes = self.traced_mm or [{DIAMETER: each.diameter_mm} for each in self.course]
+        return {name: statistics.median(each[name] for each in sizes) for name in sizes[0]}
 
     def past_mm(self, travel_mm: float) -> float:
         return travel_mm - self.last.middle_mm

@@ -8,12 +8,12 @@ from edge.hardware.clock import Clock
 
 MEMORY_S = 0.5
 LONGEST_LAG_S = 0.1
-BUSY, IDLE = 0.5, 0.15  # shares of the time spent looking
+BUSY, FLAT_OUT = 0.5, 0.8  # shares of the time spent looking
 
 
 class Workload:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, every_view_counts: bool) -> None:
+        self._clock, self._most_load = clock, FLAT_OUT if every_view_counts else BUSY
         self._latency_s = math.inf  # the camera's own, which no haste can shorten
         self._exposed = self._patience_s = self._busy = 0.0
         self._busy_at = clock.now()
@@ -31,11 +31,8 @@ class Workload:
     def allows_first_view(self) -> bool:
         return self.lag_s - self._latency_s < self._patience_s or self._load() < BUSY / 2
 
-    def allows_another_view(self, settled: bool = False) -> bool:
-        """A fruit whose views agree so far is looked at again only by a station with little to do."""
-        return self.lag_s - self._latency_s < self._patience_s / 2 and self._load() < (
-            IDLE if settled else BUSY
-        )
+    def allows_another_view(self) -> bool:
+        return self.lag_s - self._latency_s < self._patience_s / 2 and self._load() < self._most_load
 
     @contextmanager
     def looking(self) -> Iterator[None]:

@@ -6,11 +6,18 @@ from collections.abc import Iterable
 
 import click
 
-from edge.fruit import Fruit
+from edge.fruit import BLEMISHED, Fruit
 from edge.grading.files import Graded
 from edge.grading.summary import summary
+from edge.measures import BLEMISH, BLEMISH_PERCENT, RIPENESS
 from edge.model.card import Card
 from edge.model.figures import figure
+
+_SHOWN = {
+    RIPENESS: ("ripeness", "{:.2f}"),
+    BLEMISH: ("blemish", "{:.2f}"),
+    BLEMISH_PERCENT: ("of skin", "{:.1f}%"),
+}
 
 
 def print_json(results: Iterable[Graded], card: Card) -> int:
@@ -36,16 +43,22 @@ def print_table(results: Iterable[Graded], card: Card) -> int:
     """A row per fruit as each is graded, then the counts. Returns how many files could not be graded."""
     failures, counts, filmed = 0, Counter[str](), False
     headings = ("grade", "confidence") if card.classes else (card.target or "value", "95% within")
+    longest = BLEMISHED if card.finds_blemishes else "unknown"
+    measures = {name: words for name, words in _SHOWN.items() if name in card.measures}
     width = max(
         len(name)
-        for name in [headings[0], "(no fruit)", *(f"unknown ({name})" for name in card.classes or ["00.00"])]
+        for name in [
+            headings[0],
+            "(no fruit)",
+            *(f"{longest} ({name})" for name in card.classes or ["00.00"]),
+        ]
     )
 
-    def line(grade: str, sureness: str, ripeness: str, status: str, rest: str) -> str:
-        scale = f"{ripeness:>8}  " if card.ordered else ""
-        return f"{grade:<{width}}  {sureness:>10}  {scale}{status:<8} {rest}"
+    def line(grade: str, sureness: str, amounts: Iterable[str], status: str, rest: str) -> str:
+        columns = "".join(f"{amount:>8}  " for amount in amounts)
+        return f"{grade:<{width}}  {sureness:>10}  {columns}{status:<{len(longest) + 1}} {rest}"
 
-    click.secho(line(*headings, "ripeness", "status", "file"), bold=True)
+    click.secho(line(*headings, (heading for heading, _ in measures.values()), "status", "file"), bold=True)
     for result in results:
         name = click.format_filename(result.file) + (
             "" if result.frame is None else f" at {result.seconds:.1f} s"
@@ -55,16 +68,18 @@ def print_table(results: Iterable[Graded], card: Card) -> int:
             failures += 1
             click.echo(f"Error: {name}: {result.error}", err=True)
         elif not result.fruits:
-            click.echo(line("(no fruit)", "", "", "", name))
+            click.echo(line("(no fruit)", "", [""] * len(measures), "", name))
         for fruit in result.fruits:
             counts[fruit.label if fruit.status == "ok" and card.classes else fruit.status] += 1
-            status = click.style(f"{fruit.status:<8}", fg="green" if fruit.status == "ok" else "yellow")
+            colour = "green" if fruit.status == "ok" else "yellow"
+            status = click.style(fruit.status.ljust(len(longest) + 1), fg=colour)
+            amounts = (form.format(fruit.measures[name]) for name, (_, form) in measures.items())
             rest = (
                 name
                 + (f" row {result.row}" if result.row else "")
                 + (f"  ({fruit.advice})" if fruit.advice else "")
             )
-            click.echo(line(*_answer(fruit, card), f"{fruit.ripeness or 0:.2f}", status, rest))
+            click.echo(line(*_answer(fruit, card), amounts, status, rest))
             for each in fruit.similar or ():
                 click.echo(f"    like {click.format_filename(each['file'])} ({each['label']})")
         if len(result.fruits) > 1:

@@ -7,14 +7,15 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from edge.errors import FileError
-from edge.measures import RIPENESS, VALUE
+from edge.measures import BLEMISH, RIPENESS, VALUE
 from edge.settings import first_problem
 from edge.vision.boxes import DetectRule
 from edge.vision.crop import CropRule
 from edge.vision.quality import WORST_ACCEPTED, Quality
 
 METADATA_KEY = "ripeline"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+WITH_FINDER, WITH_DAMAGE = 2, 3  # the formats that brought them
 
 
 class Thresholds(BaseModel):
@@ -22,6 +23,7 @@ class Thresholds(BaseModel):
 
     unsure: float = 0.0  # a fruit whose best probability is lower is unsure
     unknown: float | None = None  # a fruit whose novelty is higher is unknown
+    blemished: float = 1.0  # a fruit whose `blemish` is higher is blemished
 
 
 class Seal(BaseModel):
@@ -40,6 +42,7 @@ class Card(BaseModel):
     classes: list[str] = []  # in the order of `probabilities`
     ordered: bool = False  # whether that order is a scale, such as green to ripe
     positions: list[float] = []  # each class's place on that scale, 0 to 1; left empty, evenly spaced
+    defects: list[str] = []  # classes of which one sighting decides
     target: str | None = None  # what `value` measures
     measures: list[str] = []  # what it gives beside a class, by the names in `edge.measures`
     crop: CropRule | None = None  # how the grader takes a fruit; None for a detector, and for a table
@@ -65,6 +68,15 @@ class Card(BaseModel):
     @property
     def takes_pictures(self) -> bool:
         return bool(self.crop or self.detect)
+
+    @property
+    def finds_blemishes(self) -> bool:
+        return BLEMISH in self.measures
+
+    @property
+    def looks_for_damage(self) -> bool:
+        """Which may be on any side, so that every view counts."""
+        return self.finds_blemishes or bool(self.defects)
 
 
 def read_card(metadata: dict[str, str], path: Path) -> Card:

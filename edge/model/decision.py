@@ -1,17 +1,19 @@
 """From what a model saw in each view of a fruit to one grade."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from edge.fruit import Box, Fruit, Status
-from edge.measures import RIPENESS
+from edge.fruit import BLEMISHED, Box, Fruit, Outlines, Status
+from edge.measures import BLEMISH, BLEMISH_PERCENT, RIPENESS
 from edge.model.card import Card, Thresholds
 
 DOUBT_IS_STRANGE = 0.4  # an unusual view of a taught fruit still fits one class; a stranger often fits none
 LEAST_PRESENCE = 0.5
 LEAST_VOTE = 0.01  # neither the finder nor the grader can rule a class out alone
+CLEAR = 0.8  # a view that is this sure of another class is not outvoted
+_AT_THEIR_WORST = BLEMISH, BLEMISH_PERCENT
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class View:
     outputs: Mapping[str, np.ndarray]  # the model's, by name
     advice: str | None = None  # why this look cannot be trusted
     presence: float = 1.0  # the finder's chance that it is a fruit at all
+    colours: Mapping[str, float] = field(default_factory=dict)  # percentages of its skin
+    blemish_outlines: Outlines = ()  # across the fruit's box
 
 
 def with_votes(probabilities: np.ndarray, votes: np.ndarray, card: Card) -> np.ndarray:
@@ -35,23 +39,74 @@ def with_votes(probabilities: np.ndarray, votes: np.ndarray, card: Card) -> np.n
 
 def decide(views: Sequence[View], box: Box, card: Card, thresholds: Thresholds) -> Fruit:
     """Spoilt views count only when there are no others, and then the fruit is unsure at best."""
-    views = [view for view in views if view.advice is None] or views
+    views = _trusted(views)
     advice, presence = views[0].advice, sum(view.presence for view in views) / len(views)
-    mean = {
-        name: np.add.reduce([view.outputs[name] for view in views]) / len(views) for name in views[0].outputs
-    }
+    agreed = {name: _over_views(name, views) for name in views[0].outputs}
 
-    label, sureness, shares = card.target or "", 1.0, {}
-    if (probabilities := mean.get("probabilities")) is not None:
+    label, sureness, shares, rivals = card.target or "", 1.0, {}, tuple[str, ...]()
+    if (probabilities := agreed.get("probabilities")) is not None:
+        if defective := _showing_a_defect(views, card):
+            probabilities = defective.outputs["probabilities"]
+        elif len(views) > 1:
+            rivals = _rivals(views, int(probabilities.argmax()), card)
         shares = dict(zip(card.classes, (presence * probabilities).tolist(), strict=True))
         label, sureness = card.classes[int(probabilities.argmax())], float(probabilities.max())
         if card.ordered:
-            mean[RIPENESS] = probabilities @ (card.positions or np.linspace(0, 1, len(probabilities)))
+            agreed[RIPENESS] = probabilities @ (card.positions or np.linspace(0, 1, len(probabilities)))
 
-    novelty = mean["novelty"].item() if "novelty" in mean else 0
-    status = status_of(sureness, novelty, bool(advice) or presence < LEAST_PRESENCE, thresholds)
-    measures = {name: mean[name].item() for name in card.measures}
-    return Fruit(label, presence * sureness, status, box, shares, advice, measures)
+    novelty = agreed["novelty"].item() if "novelty" in agreed else 0
+    status = status_of(sureness, novelty, bool(advice or rivals) or presence < LEAST_PRESENCE, thresholds)
+    measures = {name: agreed[name].item() for name in card.measures}
+    measures |= {name: sum(view.colours[name] for view in views) / len(views) for name in views[0].colours}
+    if not measures.get(BLEMISH, 0) <= thresholds.blemished:
+        status = BLEMISHED
+    outlines = _most_blemished(views).blemish_outlines if card.finds_blemishes else ()
+    return Fruit(label, presence * sureness, status, box, shares, advice, measures, None, rivals, outlines)
+
+
+def telling_view(views: Sequence[View], fruit: Fruit, card: Card) -> View | None:
+    """The one that shows what is wrong with a fruit, if something is."""
+    views = _trusted(views)
+    if fruit.status == BLEMISHED:
+        return _most_blemished(views)
+    if fruit.rivals:
+        return max(views, key=lambda view: view.outputs["probabilities"][card.classes.index(fruit.rivals[0])])
+    return _showing_a_defect(views, card) or (_most_blemished(views) if fruit.blemish_outlines else None)
+
+
+def _trusted(views: Sequence[View]) -> Sequence[View]:
+    return [view for view in views if view.advice is None] or views
+
+
+def _over_views(output: str, views: Sequence[View]) -> np.ndarray:
+    """Damage is as bad as its worst side. All else is averaged."""
+    values = [view.outputs[output] for view in views]
+    if len(values) == 1:
+        return values[0]
+    return np.maximum.reduce(values) if output in _AT_THEIR_WORST else np.add.reduce(values) / len(values)
+
+
+def _most_blemished(views: Sequence[View]) -> View:
+    return max(views, key=lambda view: view.outputs[BLEMISH].item())
+
+
+def _showing_a_defect(views: Sequence[View], card: Card) -> View | None:
+    """The clearest of those whose best class is one."""
+    if not card.defects:
+        return None
+    showing = (view for view in views if card.classes[view.outputs["probabilities"].argmax()] in card.defects)
+    return max(showing, key=lambda view: view.outputs["probabilities"].max(), default=None)
+
+
+def _rivals(views: Sequence[View], best: int, card: Card) -> tuple[str, ...]:
+    """Along an order, a fruit that is partly at the next stage is only between the two."""
+    apart = np.abs(np.arange(len(card.classes)) - best)
+    others = apart > 0
+    if card.ordered:
+        stages = np.unique(card.positions or range(len(apart)), return_inverse=True)[1]
+        others = (apart > 1) | (np.abs(stages - stages[best]) > 1)
+    sightings = (view.outputs["probabilities"] * others for view in views)
+    return tuple(dict.fromkeys(card.classes[each.argmax()] for each in sightings if each.sum() >= CLEAR))
 
 
 def status_of(sureness: float, novelty: float, spoilt: bool, thresholds: Thresholds) -> Status:

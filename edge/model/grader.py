@@ -8,14 +8,16 @@ import numpy as np
 
 from edge.errors import RipelineError
 from edge.fruit import Box, Fruit
-from edge.measures import DIAMETER
+from edge.model.blemishes import BLEMISH_MAP, blemish_outlines
 from edge.model.decision import View, decide, with_votes
 from edge.model.file import open_model
 from edge.model.finders import finder_for
+from edge.vision.colours import colour_shares
 from edge.vision.crop import cut
 from edge.vision.finder import Find
 from edge.vision.photos import read_photo
 from edge.vision.quality import advice
+from edge.vision.sizes import sizes_of
 
 Sensors = Mapping[str, float]
 
@@ -46,7 +48,7 @@ class Grader:
         box = find.box
         fruit = self.decide([self.look(rgb, find, sensors)], box)
         inside = box.left > 0 and box.top > 0 and box.right < rgb.shape[1] and box.bottom < rgb.shape[0]
-        return fruit.measured(DIAMETER, find.diameter_px * mm_per_px) if mm_per_px and inside else fruit
+        return fruit.measured(sizes_of(find, mm_per_px)) if mm_per_px and inside else fruit
 
     def grade_file(self, path: Path | str, sensors: Sensors | None = None) -> list[Fruit]:
         """The fruit in a photo file, with boxes in the pixels of the upright photo."""
@@ -57,18 +59,21 @@ class Grader:
 
     def look(self, rgb: np.ndarray, find: Find, sensors: Sensors | None = None) -> View:
         """Run the model on one view of one fruit."""
+        colours = colour_shares(rgb, find)
         if self.card.crop is None:
             if find.votes is None:
                 raise RipelineError("this model grades rows of a table, not photos; give it a table")
             # A detector's thresholds were set on its scores as they come, and on whole pictures.
-            return View(
-                {"probabilities": find.presence * find.votes}, advice(rgb, None, self.card.worst_picture)
-            )
+            outputs = {"probabilities": find.presence * find.votes}
+            return View(outputs, advice(rgb, None, self.card.worst_picture), colours=colours)
         crop = cut(rgb, find, self.card.crop)
         outputs = self.runtime.run(image=crop.rgb, mask=crop.mask, sensors=self.readings(sensors))
         if find.votes is not None and self.card.finder_say:
             outputs["probabilities"] = with_votes(outputs["probabilities"], find.votes, self.card)
-        return View(outputs, advice(rgb, find, self.card.worst_picture) or find.advice, find.presence)
+        damage = outputs.pop(BLEMISH_MAP, None)
+        outlines = () if damage is None else blemish_outlines(damage, find, self.card.crop)
+        spoilt = advice(rgb, find, self.card.worst_picture) or find.advice
+        return View(outputs, spoilt, find.presence, colours, outlines)
 
     def decide(self, views: Sequence[View], box: Box) -> Fruit:
         return decide(views, box, self.card, self.thresholds)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from edge.fruit import Fruit
+from edge.fruit import BLEMISHED, Box, Fruit, Outlines, in_pixels, reframed
 from edge.model.figures import figure
 
 DOUBT_COLOUR = (225, 225, 225)
+BLEMISH_COLOUR = (255, 60, 255)  # which no fruit has
 Colour = tuple[int, int, int]
 Mark = tuple[Sequence[float], str, Colour]  # corners, caption, colour
 
@@ -37,12 +38,28 @@ def with_marks(rgb: np.ndarray, marks: Sequence[Mark]) -> np.ndarray:
 
 
 def mark_of(fruit: Fruit, classes: Sequence[str]) -> Mark:
-    """Fruit that is `ok` is boxed in its class's colour, and the rest in white."""
+    """Fruit that is `ok` is boxed in its class's colour, and the doubtful in white."""
     caption = f"{fruit.label} {f'{fruit.confidence:.0%}' if fruit.value is None else figure(fruit.value, 4)}"
+    if fruit.status == BLEMISHED:
+        share = f" {fruit.blemish_percent:.0f}%" if round(fruit.blemish_percent or 0) else ""
+        return fruit.box, f"{fruit.status}{share}: {fruit.label}", BLEMISH_COLOUR
     if fruit.status == "ok":
         return fruit.box, caption, class_colour(classes.index(fruit.label) if fruit.value is None else 0)
     return fruit.box, f"{fruit.status}: {caption}", DOUBT_COLOUR
 
 
 def with_fruits(rgb: np.ndarray, fruits: Sequence[Fruit], classes: Sequence[str]) -> np.ndarray:
-    return with_marks(rgb, [mark_of(fruit, classes) for fruit in fruits])
+    whole = Box(0, 0, rgb.shape[1], rgb.shape[0])
+    outlines = [each for fruit in fruits for each in reframed(fruit.blemish_outlines, fruit.box, whole)]
+    return with_marks(
+        with_outlines(rgb, outlines) if outlines else rgb, [mark_of(fruit, classes) for fruit in fruits]
+    )
+
+
+def with_outlines(rgb: np.ndarray, outlines: Outlines) -> np.ndarray:
+    """Damage is ringed and not painted over, so that people can judge it for themselves."""
+    picture = Image.fromarray(rgb)
+    pen, line_px = ImageDraw.Draw(picture), max(1 + (max(picture.size) > 200), round(max(picture.size) / 500))
+    for outline in in_pixels(outlines, Box(0, 0, *picture.size)):
+        pen.line([*outline, outline[0]], BLEMISH_COLOUR, line_px, joint="curve")
+    return np.asarray(picture)

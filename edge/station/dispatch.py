@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from edge.belt.handover import Sorted
 from edge.hardware.messages import Outcome, Pulse, Report
-from edge.measures import DIAMETER
+from edge.measures import SIZES
 from edge.station.rig import Rig
 
 
@@ -21,7 +21,7 @@ class Dispatcher:
         rig = self._rig
         graded = replace(fruit.graded, calibrated=rig.correction.colour)
         if not self._has_scale:  # its size was only guessed, to follow it
-            graded = replace(graded, fruit=graded.fruit.without(DIAMETER))
+            graded = replace(graded, fruit=graded.fruit.without(SIZES))
         fruit_id = rig.publisher.publish(graded)
         if gate := fruit.gate:
             at_mm = float(fruit.middle_mm + gate.distance_mm)

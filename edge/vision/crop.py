@@ -6,6 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from edge.fruit import Box
 from edge.vision.finder import Find
 
 ROUGH_RIM = 0.04  # of a fruit's width, on each side
@@ -50,19 +51,25 @@ def cut(rgb: np.ndarray, find: Find, rule: CropRule) -> Crop:
         scale_to = _middle if rule.fit == "centre" else resize
         return Crop(scale_to(pixels, rule.width, rule.height), np.ones((rule.height, rule.width), np.uint8))
 
-    width, height = rule.width, rule.height
-    if rule.fit == "pad":
-        scale = min(width / box.width, height / box.height)
-        width, height = max(1, round(box.width * scale)), max(1, round(box.height * scale))
+    part = filled_part(find, rule)
+    width, height = part.width, part.height
     if find.shrunk is not None and find.shrunk.shape[1] >= 0.9 * width:
         pixels = find.shrunk
     mask = _inside(find.mask, width, height, ROUGH_RIM * rule.rough)
-    top, left = (rule.height - height) // 2, (rule.width - width) // 2
-    margins = (top, rule.height - height - top, left, rule.width - width - left)
+    margins = (part.top, rule.height - part.bottom, part.left, rule.width - part.right)
     return Crop(
         cv2.copyMakeBorder(resize(pixels, width, height), *margins, cv2.BORDER_CONSTANT),
         cv2.copyMakeBorder(mask, *margins, cv2.BORDER_CONSTANT),
     )
+
+
+def filled_part(find: Find, rule: CropRule) -> Box:
+    """Where a fruit's box lies in its crop."""
+    width, height, box = rule.width, rule.height, find.box
+    if find.mask is not None and rule.masked and rule.fit == "pad":
+        scale = min(width / box.width, height / box.height)
+        width, height = max(1, round(box.width * scale)), max(1, round(box.height * scale))
+    return Box(0, 0, width, height).moved((rule.width - width) // 2, (rule.height - height) // 2)
 
 
 def _inside(mask: np.ndarray, width: int, height: int, rim: float) -> np.ndarray:

@@ -120,8 +120,11 @@ def is_round(piece: np.ndarray, circles: float, depth: np.ndarray) -> bool:
 
 def plumpness(piece: np.ndarray) -> float:
     """The share of its convex hull that it fills."""
-    hull = cv2.fillConvexPoly(np.zeros_like(piece), cv2.convexHull(cv2.findNonZero(piece)), 1)
-    return cv2.countNonZero(piece) / cv2.countNonZero(hull)
+    return cv2.countNonZero(piece) / cv2.countNonZero(filled_hull(piece))
+
+
+def filled_hull(piece: np.ndarray) -> np.ndarray:
+    return cv2.fillConvexPoly(np.zeros_like(piece), cv2.convexHull(cv2.findNonZero(piece)), 1)
 
 
 def trimmed(piece: np.ndarray, left: int = 0, top: int = 0) -> Find:

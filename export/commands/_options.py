@@ -9,7 +9,7 @@ import click
 from edge.commands._options import PATH
 
 
-def _names(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+def listed_names(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name.strip() for names in given for name in names.split(",") if name.strip())
 
 
@@ -29,7 +29,7 @@ group_option = click.option(
 _LAYOUT = (
     group_option,
     click.option(
-        "--order", multiple=True, callback=_names, metavar="A,B,C", help="The classes along a scale."
+        "--order", multiple=True, callback=listed_names, metavar="A,B,C", help="The classes along a scale."
     ),
     click.option(
         "--cascade", is_flag=True, help="Variety first, then its stage: folders are variety/stage/."
@@ -37,12 +37,12 @@ _LAYOUT = (
     sensors_option,
     click.option("--target", metavar="COLUMN", help="The table's column to predict: classes, or a number."),
     click.option(
-        "--ignore", multiple=True, callback=_names, metavar="A,B", help="Columns that are not readings."
+        "--ignore", multiple=True, callback=listed_names, metavar="A,B", help="Columns that are not readings."
     ),
     click.option(
         "--keep",
         multiple=True,
-        callback=_names,
+        callback=listed_names,
         metavar="A,B",
         help="Columns that are readings, although they look like a count or a date.",
     ),
@@ -50,5 +50,5 @@ _LAYOUT = (
 
 
 def layout_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """One for each field of `Layout`."""
+    """Each is a field of `Layout`."""
     return reduce(lambda decorated, option: option(decorated), reversed(_LAYOUT), command)

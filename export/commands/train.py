@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from edge.commands._options import PATH
-from export.commands._options import layout_options, weights_option
+from export.commands._options import layout_options, listed_names, weights_option
 
 
 @click.command()
@@ -21,6 +21,16 @@ from export.commands._options import layout_options, weights_option
     help="Unlabelled pictures of the place, to teach a finder. It may be repeated.",
 )
 @click.option("--finder", type=PATH, metavar="OLD.onnx", help="Keep this model's finder, as --against does.")
+@click.option(
+    "--blemishes", is_flag=True, help="The photos show sound fruit: flag any that is not, and say where."
+)
+@click.option(
+    "--defects",
+    multiple=True,
+    callback=listed_names,
+    metavar="CLASS,...",
+    help="Classes of damage. One sighting of them decides, and their photos test --blemishes.",
+)
 @layout_options
 @click.option(
     "--against",

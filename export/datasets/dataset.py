@@ -20,6 +20,8 @@ class Layout:
     keep: tuple[str, ...] = ()  # columns that are readings, although they look like a count or a date
     order: tuple[str, ...] = ()  # classes, or a cascade's stages, along a scale
     cascade: bool = False  # whether each class is "variety/stage"
+    blemishes: bool = False  # whether the photos show sound fruit, but for those of `defects`
+    defects: tuple[str, ...] = ()  # classes of damage
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ def read_folders(
 def _read(filing: Filing, layout: Layout, use: Use, notes: list[str]) -> list[Sample]:
     source, root = filing.source, root_of(filing.source)
     filed, labelled_by = _labelled(filing, layout, notes)
+    if layout.blemishes and all(each.label is None for each in filed):
+        filed, labelled_by = [replace(each, label=root.resolve().name) for each in filed], "the folder's name"
     filed = in_use(source, filed, use, notes)
     samples = [
         Sample(source, str(each.photo.relative_to(root)), each.label, each.photo, group=each.group)

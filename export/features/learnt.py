@@ -29,7 +29,7 @@ def mobilenet(region: Region, weights: Path | None = None) -> Columns:
         raise FileError(
             weights or HUB_NAME, f"these are not the weights of {HUB_NAME}; give those"
         ) from error
-    covers = _covers(region.mask)
+    covers = covers_of(region.mask)
     values, names = [], []
     for stage in AVERAGED:
         patches, channels, side, _ = shape_of(maps[stage])
@@ -40,10 +40,10 @@ def mobilenet(region: Region, weights: Path | None = None) -> Columns:
         _, channels, side, _ = shape_of(maps[stage])
         values.append(_covariances(maps[stage], covers[side]))
         names += [f"{stage} #{a} with #{b}" for a, b in zip(*np.triu_indices(channels), strict=True)]
-    return Columns(op.concat(values, axis=1), names)
+    return Columns(op.concat(values, axis=1), names, maps=maps)
 
 
-def _covers(mask: Var) -> dict[int, Var]:
+def covers_of(mask: Var) -> dict[int, Var]:
     """How much of each cell is fruit, by the height of the maps at each depth."""
     covers = {}
     for _ in range(5):
@@ -58,13 +58,18 @@ def _as_weights(cover: Var) -> Var:
     return op.div(cells, op.max([total(cells, [1], keep=True), floats(1e-6)]))
 
 
-def _covariances(maps: Var, cover: Var) -> Var:
-    """Signed roots of the channels' covariances. The middle counts most, since that is where people aim."""
-    patches, channels, height, width = shape_of(maps)
+def central_weights(cover: Var, spread: float) -> Var:
+    """The middle counts most, since that is where people aim."""
     down, across = (
-        np.exp(-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / CENTRE_SPREAD) ** 2) for n in (height, width)
+        np.exp(-0.5 * (((np.arange(n) + 0.5) / n - 0.5) / spread) ** 2) for n in shape_of(cover)[2:]
     )
-    weights = _as_weights(op.mul(cover, floats(np.outer(down, across))))
+    return _as_weights(op.mul(cover, floats(np.outer(down, across))))
+
+
+def _covariances(maps: Var, cover: Var) -> Var:
+    """Signed roots of the channels' covariances."""
+    patches, channels, _, _ = shape_of(maps)
+    weights = central_weights(cover, CENTRE_SPREAD)
     cells = reshape(maps, patches, channels, -1)
     centred = op.sub(cells, op.matmul(cells, weights))
     weighted = op.mul(centred, reshape(weights, patches, 1, -1))

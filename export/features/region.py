@@ -1,7 +1,7 @@
 """The pixels that features look at."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from export.graphs.ops import Var, floats, op, reshape, shape_of, to_float, total
@@ -56,6 +56,7 @@ class Columns:
     values: Var  # patches x len(names), float
     names: list[str]
     common_scale: bool = False  # bins of one histogram: scaling them one by one would blow up the empty ones
+    maps: Mapping[str, Var] = field(default_factory=dict)  # of a network, for others to share
 
     @classmethod
     def of(

@@ -7,6 +7,7 @@ from pathlib import Path
 from edge.files import write_whole
 from edge.model.card import Card
 from edge.model.similar import index_path, packed_index
+from export.blemishes.teaching import Blemishes
 from export.graphs.model_file import build, sealed
 from export.jobs.keeping import Destination
 from export.reports.finder import Lesson, finder_section
@@ -31,11 +32,15 @@ def write_model(
     fitted: Fitted,
     remarks: Callable[[Card], Scores],
     lesson: Lesson | None = None,
+    blemishes: Blemishes | None = None,
 ) -> Trained:
     """The model goes last, so that a failure leaves an older one as it was. `remarks` join its scores."""
     dataset, extractor, examples = measured.dataset, measured.extractor, measured.examples
     model = destination.path
-    card, graph = card_of(measured, fitted, model), build(extractor.inputs, fitted.graph(extractor.features))
+    card, outputs = card_of(measured, fitted, model), fitted.graph(extractor.features)
+    if blemishes:
+        card, outputs = blemishes.declared(card), outputs | blemishes.outputs
+    graph = build(extractor.inputs, outputs)
     if lesson:
         graph, card = lesson.finder.joined(graph, card, dataset)
     card = card.model_copy(update={"scores": card.scores | remarks(card)})
@@ -43,7 +48,7 @@ def write_model(
     check_parity(content, fitted, dataset, examples, extractor.rule)
 
     report, section = model.with_suffix(".html"), finder_section(lesson, content) if lesson else None
-    page = training_report(model.name, card, dataset, fitted.held_out, section)
+    page = training_report(model.name, card, dataset, fitted.held_out, section, blemishes)
     kept = destination.make_way()
     write_whole(report, page.encode(errors="replace"))
     if extractor.rule:

@@ -1,6 +1,7 @@
 """`train`: from folders of photos, a table, boxes or scenes to one model file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from edge.errors import FileError, RipelineError
@@ -10,8 +11,10 @@ from edge.progress import console
 from edge.settings import read_settings, read_toml
 from edge.vision.crop import CropRule
 from export.annotations.recognising import holds_boxes
+from export.blemishes.teaching import check_can_teach, teach_blemishes
 from export.datasets.classes import check_several_classes, folded
 from export.datasets.dataset import Dataset, Layout
+from export.datasets.defects import sound_and_damaged
 from export.datasets.reading import Data, listed, read_training_data
 from export.finders.recipe import DetectorRecipe
 from export.jobs.boxes import Boxes
@@ -61,6 +64,7 @@ def train(
         old.check_comparable(dataset)
     else:
         dataset = read_training_data(folders, layout, fruit, one_will_do=True)
+    dataset, damaged = sound_and_damaged(dataset, strictly=bool(layout.defects))
     inherited = recipe_of(old.card) if old and not recipe_name else None
     suits = inherited and inherited[1].takes_picture == bool(dataset.photos)
     grader_name, recipe = inherited if inherited and suits else recipe_for(dataset, grader_name)
@@ -71,6 +75,8 @@ def train(
         else finder_from or next((path for path in replaced if _has_a_finder(path, dataset)), None)
     )
 
+    if dataset.layout.blemishes:
+        check_can_teach(dataset, recipe)
     lesson = None
     if kept or scenes or boxes:
         _check_can_grade(dataset, recipe, weights)
@@ -84,17 +90,19 @@ def train(
 
             lesson = teach_from_scenes(dataset, scenes, finder_recipe, weights)
         dataset = lesson.finder.located(dataset)
-    else:
+        damaged = lesson.finder.located(replace(dataset, samples=damaged)).samples if damaged else []
+    elif not dataset.layout.blemishes:
         check_several_classes(dataset)
 
     measured = measure(dataset, grader_name, recipe, weights)
     fitted = measured.fit()
+    blemishes = teach_blemishes(measured, damaged) if dataset.layout.blemishes else None
 
     def remarks(card: Card) -> Scores:
         groups = measured.examples.groups
         return {"against": old.compared(card, measured.dataset, fitted.held_out, groups)} if old else {}
 
-    trained = write_model(destination, measured, fitted, remarks, lesson)
+    trained = write_model(destination, measured, fitted, remarks, lesson, blemishes)
     if boxes and not kept:
         destination.path.with_suffix(".checkpoint").unlink()
     return trained

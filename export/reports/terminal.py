@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from edge.model.card import Card
 from edge.model.figures import figure
 from export.finders.evaluation import SCORES
+from export.reports.blemishes import blemish_findings
 from export.reports.wording import cautions, comparison_cautions, grouping_doubts, sorting, summary, verdicts
 from export.scores import Scores
 
@@ -40,6 +41,8 @@ def print_trained(card: Card) -> None:
         show(f"With one class, {card.classes[0]}, it counts and sizes; there is no grade to score.")
     else:
         _print_figures(card.scores)
+    if card.finds_blemishes:
+        show("", *blemish_findings(card.scores["blemishes"]))
 
 
 def print_detection_scores(scores: Scores) -> None:

@@ -8,7 +8,9 @@ from edge.fruit import PICTURE_MARGIN
 from edge.model.card import Card
 from edge.model.figures import figure
 from edge.vision.photos import read_photo
+from export.blemishes.teaching import Blemishes
 from export.datasets.dataset import Dataset, Sample, variety_of
+from export.reports.blemishes import blemish_section
 from export.reports.charts import outcome_charts
 from export.reports.html import picture_uri, render
 from export.reports.wording import cautions, comparison_cautions
@@ -21,7 +23,12 @@ ENLARGED_PX = 512
 
 
 def training_report(
-    name: str, card: Card, dataset: Dataset, held_out: np.ndarray, finder: dict[str, Any] | None = None
+    name: str,
+    card: Card,
+    dataset: Dataset,
+    held_out: np.ndarray,
+    finder: dict[str, Any] | None = None,
+    blemishes: Blemishes | None = None,
 ) -> str:
     def named(sample: Sample) -> str:
         return f"{sample.source.name}/{sample.name}" if several else sample.name
@@ -64,6 +71,7 @@ def training_report(
         name=name,
         card=card,
         finder=finder,
+        blemishes=blemish_section(blemishes, card) if blemishes else None,
         scores=card.scores,
         notes=dataset.notes,
         cautions=cautions(card.scores),

@@ -1,6 +1,6 @@
 """A recipe's features as one graph. Training runs it, and the model file holds the very same nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from edge.errors import RipelineError
 from edge.model.runtime import Runtime
 from edge.vision.crop import Crop, CropRule
 from export.features import FEATURES
-from export.features.region import Columns
+from export.features.region import Columns, Region
 from export.features.regions import cut_region
 from export.graphs.model_file import build
 from export.graphs.ops import Var, ints, op, shape_of
@@ -29,6 +29,8 @@ class Extractor:
         self.inputs: dict[str, Var] = {}
         self.names: list[str] = []
         self.blocks: list[Block] = []
+        self.whole: Region | None = None  # the crop, whichever part of it the features see
+        self.network: Mapping[str, Var] = {}  # any network's maps of that
         self._values: list[Var] = []
         if rule is not None and recipe.takes_picture:
             self._add_picture(recipe, rule, weights)
@@ -58,13 +60,18 @@ class Extractor:
         image = self.inputs["image"] = spox.argument(spox.Tensor(np.uint8, (rule.height, rule.width, 3)))
         mask = self.inputs["mask"] = spox.argument(spox.Tensor(np.uint8, (rule.height, rule.width)))
         region = cut_region(recipe.region, image, mask)
+        is_whole = all(step.name == "whole" for step in recipe.region)
+        self.whole = region if is_whole else Region.of_crop(image, mask)
         for step in recipe.features:
             if step.name != SENSORS:
                 settings: dict[str, Any] = step.settings | (
                     {"weights": weights} if step.name == "mobilenet" else {}
                 )
                 weight = settings.pop("weight", 1.0)
-                self._add(step.name, FEATURES[step.name](region, **settings), weight)
+                columns = FEATURES[step.name](region, **settings)
+                self._add(step.name, columns, weight)
+                if is_whole and columns.maps:
+                    self.network = columns.maps
 
     def _add_sensors(self, weight: float) -> None:
         count, patches = len(self.sensors), shape_of(self._values[0])[0] if self._values else 1

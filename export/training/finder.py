@@ -9,7 +9,7 @@ import onnx
 from onnx import helper
 
 from edge.errors import FileError
-from edge.model.card import FORMAT_VERSION, Card
+from edge.model.card import WITH_FINDER, Card
 from edge.model.file import open_model
 from edge.model.runtime import SCENE, Runtime
 from edge.parallel import in_parallel
@@ -73,7 +73,7 @@ class TaughtFinder:
 
     def joined(self, grader: onnx.ModelProto, card: Card, dataset: Dataset) -> tuple[onnx.ModelProto, Card]:
         changes = {
-            "format": FORMAT_VERSION,
+            "format": max(card.format, WITH_FINDER),
             "detect": self.rule,
             "finder_classes": self.classes,
             "finder_say": self._say(card, dataset),

@@ -1,17 +1,43 @@
-"""What a rolling fruit shows and photos of its side do not: its ends, glints, and uneven light."""
+"""What a station sees and a photo of a fruit's side does not: other light, a coarser camera, its ends."""
 
 import cv2
 import numpy as np
 
-from edge.vision.crop import Crop
+from edge.vision.crop import Crop, resize, thumbnail
 
+GAMMA = 2.2
 _GRID = 64  # marks are soft, so they are drawn small
+
+
+def relit(crop: Crop, rng: np.random.Generator, stops: float, tint: float) -> Crop:
+    warmth = rng.uniform(-tint, tint) * np.array([1, 0, -1]) + rng.uniform(-tint, tint, 3) / 4
+    gains = 2 ** (rng.uniform(-stops, stops) / GAMMA) * np.exp(warmth)
+    return Crop(cv2.transform(crop.rgb, np.diag(gains)), crop.mask)
+
+
+def coarsened(crop: Crop, rng: np.random.Generator) -> Crop:
+    """Small, compressed and roughly masked."""
+    size = crop.mask.shape[::-1]
+    on_belt = np.where(crop.mask[..., None], crop.rgb, rng.integers(0, 200, 3, np.uint8))
+    small = thumbnail(on_belt, round(rng.uniform(0.3, 0.7) * size[0]))
+    packed = cv2.imencode(".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(50, 90))])[1]
+    rgb = cv2.cvtColor(cv2.imdecode(packed, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
+    return Crop(resize(rgb, *size), resize(thumbnail(crop.mask, 48), *size))
 
 
 def shaded(crop: Crop, rng: np.random.Generator) -> Crop:
     """Lit unevenly."""
     light = np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.2, (3, 3))).astype(np.float32)
     return _lit(crop, cv2.resize(light, (_GRID, _GRID), interpolation=cv2.INTER_CUBIC))
+
+
+def glinting(crop: Crop, rng: np.random.Generator) -> Crop:
+    """With the reflections of a lamp or two."""
+    glints = np.zeros((_GRID, _GRID), np.float32)
+    for _ in range(rng.integers(1, 3)):
+        centre, axes = rng.uniform(0.25, 0.75, 2) * _GRID, rng.uniform(0.03, 0.12, 2) * _GRID
+        cv2.ellipse(glints, (centre.tolist(), axes.tolist(), rng.uniform(0, 180)), rng.uniform(80, 300), -1)
+    return _lit(crop, np.ones_like(glints), cv2.GaussianBlur(glints, (0, 0), rng.uniform(0.5, 2)))
 
 
 def end_on(crop: Crop, rng: np.random.Generator) -> Crop:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from edge.model.card import Card
+from edge.model.card import WITH_DAMAGE, Card
 from edge.progress import console
 from export.datasets.corrections import CALIBRATED
 from export.datasets.dataset import Dataset, variety_of
@@ -104,10 +104,12 @@ def card_of(measured: Measured, fitted: Fitted, model: Path) -> Card:
             "colour_calibrated": _calibrated(dataset),
         }
     return Card(
+        format=WITH_DAMAGE if dataset.layout.blemishes or dataset.layout.defects else 1,
         task="classify" if dataset.classes else "regress",
         classes=dataset.classes,
         ordered=bool(dataset.steps),
         positions=[step / max(dataset.steps) for step in dataset.steps],
+        defects=list(dataset.layout.defects),
         target=dataset.target,
         crop=rule,
         sensors=dataset.sensors,

@@ -8,9 +8,8 @@ import numpy as np
 from edge.fruit import Box
 from edge.vision.crop import Crop, CropRule, cut, resize, thumbnail
 from edge.vision.finder import Find
-from export.training.marks import end_on, shaded
+from export.training.marks import coarsened, end_on, relit, shaded
 
-GAMMA = 2.2
 ROUGH_SCALES, ROUGH_SHIFT = (0.9, 1.2), 0.04
 
 
@@ -28,9 +27,9 @@ class Views:
     def varied(self) -> Crop:
         """Something to train on. The kinds take turns, so that even a few copies hold them all."""
         turn = next(self._turns) % 8
-        crop = self.degraded() if turn % 3 == 1 else self._posed()
+        crop = self.degraded() if turn % 3 == 1 else self.posed()
         if turn % 4 == 2:
-            crop = self._relit(crop, stops=1.5, tint=0.1)
+            crop = relit(crop, self._rng, stops=1.5, tint=0.1)
         if turn in (0, 3, 7):
             crop = shaded(crop, self._rng)
         # Only a lone fruit rolls.
@@ -38,17 +37,9 @@ class Views:
 
     def degraded(self) -> Crop:
         """Small, compressed, in other light and roughly masked: something to set thresholds on."""
-        crop = self._relit(self._posed(), stops=0.5, tint=0.04)
-        on_belt = np.where(crop.mask[..., None], crop.rgb, self._rng.integers(0, 200, 3, np.uint8))
-        small = thumbnail(on_belt, round(self._rng.uniform(0.3, 0.7) * self._rule.width))
-        packed = cv2.imencode(
-            ".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, int(self._rng.uniform(50, 90))]
-        )[1]
-        rgb = cv2.cvtColor(cv2.imdecode(packed, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
-        size = self._rule.width, self._rule.height
-        return Crop(resize(rgb, *size), resize(thumbnail(crop.mask, 48), *size))
+        return coarsened(relit(self.posed(), self._rng, stops=0.5, tint=0.04), self._rng)
 
-    def _posed(self) -> Crop:
+    def posed(self) -> Crop:
         crop = self._reframed() if self._mask is None else self._turned(self._mask)
         return Crop(cv2.flip(crop.rgb, 1), cv2.flip(crop.mask, 1)) if self._rng.random() < 0.5 else crop
 
@@ -82,8 +73,3 @@ class Views:
         astray = cv2.getRotationMatrix2D((middle, middle), 0, self._rng.uniform(*ROUGH_SCALES))
         astray[:, 2] += self._rng.uniform(-ROUGH_SHIFT, ROUGH_SHIFT, 2) * len(mask)
         return np.where(mask[..., None], rgb, ground), cv2.warpAffine(mask, astray, mask.shape)
-
-    def _relit(self, crop: Crop, stops: float, tint: float) -> Crop:
-        warmth = self._rng.uniform(-tint, tint) * np.array([1, 0, -1]) + self._rng.uniform(-tint, tint, 3) / 4
-        gains = 2 ** (self._rng.uniform(-stops, stops) / GAMMA) * np.exp(warmth)
-        return Crop(cv2.transform(crop.rgb, np.diag(gains)), crop.mask)

@@ -38,7 +38,7 @@ def test_a_release_with_a_new_measure_leaves_records_that_the_one_before_goes_on
     record(tmp_path, FRUIT)
     with monkeypatch.context() as next_release:
         next_release.setitem(database.RECORDS.added_columns["fruit"], "girth_mm", "REAL")
-        record(tmp_path, FRUIT.measured("girth_mm", 70))
+        record(tmp_path, FRUIT.measured({"girth_mm": 70}))
     record(tmp_path, FRUIT)
     with closing(sqlite3.connect(tmp_path / database.FILE_NAME)) as file:
         assert file.execute("SELECT diameter_mm, girth_mm FROM fruit").fetchall() == [

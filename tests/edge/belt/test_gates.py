@@ -21,7 +21,7 @@ OIL = replace(RIPE, label="oil", probabilities={}, measures={"value": -0.5})
         (RIPE, [{"max_mm": 60}, {"min_mm": 60, "max_mm": 70}, {}], 1),
         (RIPE, [{"min_mm": 61}], None),
         (
-            RIPE.measured("ripeness", 0.7),
+            RIPE.measured({"ripeness": 0.7}),
             [{"limits": {"ripeness": {"max": 0.7}}}, {"limits": {"ripeness": {"min": 0.7}}}],
             1,
         ),

@@ -1,0 +1,1 @@
+"""Learning what damage looks like from photos of sound fruit."""

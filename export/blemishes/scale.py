@@ -1,0 +1,90 @@
+"""From a view's readings to one score, which passes 1 where sound fruit seldom reach.
+
+A fruit fails for one clear spot, or for being odd as a whole: in its look, by faint damage all over, or in
+its outline. Every reading here is of a fruit that the model which read it had not seen.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import spox
+from scipy.stats import norm
+
+from edge.model.runtime import Runtime
+from export.graphs.model_file import build
+from export.graphs.ops import Var, floats, op, squared
+
+Readings = Mapping[str, np.ndarray]
+
+READINGS = "peak", "oddness", "haze", "misshape"
+FLOORS = {"oddness": 1e-3, "haze": 1e-4, "misshape": 1e-3}  # added before their logarithms
+LEAST_SPREADS = {"oddness": 0.3, "haze": 0.5, "misshape": 0.5}
+HAZE_WEIGHT, SHAPE_WEIGHT = 0.3, 1.2
+PASSED = 0.99  # of the held-out views, by either test
+MARGIN = 0.5
+LEAST_WHOLE, LEAST_PEAK = 3.5, 3.0
+LEAST_MISSHAPE = 0.03  # a stalk, a shadow or a neighbour can do this much to an outline
+MOST_FLAGGED, FLAGGING_COST = 0.02, 3  # of sound views, however many more damaged fruit that would catch
+
+
+@dataclass(frozen=True)
+class Scale:
+    usual: dict[str, tuple[float, float]]  # the middle and spread of each reading's logarithm
+    whole_limit: float = 1.0
+    peak_limit: float = 1.0
+
+    @classmethod
+    def fit(cls, sound: Readings) -> "Scale":
+        usual = {}
+        for name, floor in FLOORS.items():
+            middle, high = np.quantile(np.log(sound[name] + floor), [0.5, 0.9]).tolist()
+            spread = max((high - middle) / norm.ppf(0.9), LEAST_SPREADS[name])
+            if name == "misshape":
+                spread = max(spread, SHAPE_WEIGHT * (np.log(LEAST_MISSHAPE) - middle) / LEAST_WHOLE)
+            usual[name] = middle, spread
+        whole, peak = (
+            float(np.quantile(each, PASSED)) + MARGIN
+            for each in (_run(cls(usual)._whole, sound), sound["peak"])
+        )
+        return cls(usual, max(whole, LEAST_WHOLE), max(peak, LEAST_PEAK))
+
+    def scores(self, readings: Readings) -> np.ndarray:
+        return _run(self.graph, readings)
+
+    def graph(self, readings: Mapping[str, Var]) -> Var:
+        """The spot's part is squared, so that a faint one does not hide how odd the whole is."""
+        whole = op.div(op.softplus(self._whole(readings)), op.softplus(floats(self.whole_limit)))
+        spot = op.div(op.softplus(readings["peak"]), op.softplus(floats(self.peak_limit)))
+        return op.max([whole, squared(spot)])
+
+    def _whole(self, readings: Mapping[str, Var]) -> Var:
+        """In deviations of sound fruit."""
+
+        def deviations(name: str, weight: float = 1) -> Var:
+            middle, spread = self.usual[name]
+            logarithm = op.log(op.add(readings[name], floats(FLOORS[name])))
+            return op.mul(op.sub(logarithm, floats(middle)), floats(weight / spread))
+
+        look, shape = (
+            op.add(deviations("oddness"), deviations("haze", HAZE_WEIGHT)),
+            deviations("misshape", SHAPE_WEIGHT),
+        )
+        return op.add(shape, op.softplus(op.sub(look, shape)))  # a smooth maximum
+
+
+def best_threshold(sound: np.ndarray, damaged: np.ndarray) -> float:
+    """The score nearest to 1 that misses least damage for the sound views that it flags."""
+    if not len(damaged):
+        return 1.0
+    least = float(np.quantile(sound, 1 - MOST_FLAGGED))
+    steps = np.unique(np.concatenate([sound, damaged]))
+    tried = np.append(np.sqrt(steps[1:] * steps[:-1]), 1.0)
+    tried = tried[tried >= min(least, 1)]
+    cost = np.array([np.mean(damaged <= each) + FLAGGING_COST * np.mean(sound > each) for each in tried])
+    return float(min(tried[cost == cost.min()], key=lambda each: abs(np.log(each))))
+
+
+def _run(graph: Callable[[Mapping[str, Var]], Var], readings: Readings) -> np.ndarray:
+    inputs = {name: spox.argument(spox.Tensor(np.float32, (None,))) for name in READINGS}
+    return Runtime(build(inputs, {"score": graph(inputs)}).SerializeToString()).run(**readings)["score"]

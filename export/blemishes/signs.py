@@ -1,0 +1,105 @@
+"""What blemishes are judged by, taken from the network that the grader runs anyway."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import spox
+
+from export.features.learnt import central_weights, covers_of
+from export.features.region import Region
+from export.graphs.ops import Var, floats, ints, op, ratio, reshape, shape_of, squared, total
+
+CELL_PX = 4
+LOCAL = "blocks.3.1", "blocks.2.2", "blocks.1.1", "blocks.0.0"
+OVERALL = "blocks.2.0.inner", "blocks.2.2.inner", "blocks.3.1.inner", "blocks.4.0.inner"
+CENTRE_SPREAD = 0.2  # of the crop's side
+DARKNESS = 16  # added before a logarithm, so that noise in near-black pixels has no colour
+
+
+@dataclass(frozen=True)
+class Signs:
+    layers: list[Var]  # maps of 1 x channels x height x width, from the coarsest to a value for each cell
+    cover: Var  # the share of each cell that is inside the mask
+    look: Var  # one vector for the whole fruit
+    misshape: Var  # 0 for an ellipse
+
+    @classmethod
+    def of(cls, region: Region, network: Mapping[str, Var]) -> "Signs":
+        """With no `network`, colours and their contrasts must do."""
+        covers = covers_of(region.mask)
+        cover, lit = _pooled(region.mask, CELL_PX), op.mul(region.rgb, region.mask)
+        colour = _colour(lit, region.mask, CELL_PX)
+        if network:
+            local, overall = ([network[name] for name in names] for names in (LOCAL, OVERALL))
+        else:
+            local = overall = [_contrast(lit, region.mask, px) for px in (4 * CELL_PX, 2 * CELL_PX, CELL_PX)]
+
+        def central(maps: Var) -> Var:
+            _, channels, side, _ = shape_of(maps)
+            return op.matmul(reshape(maps, 1, channels, -1), central_weights(covers[side], CENTRE_SPREAD))
+
+        layers = [reshape(central(colour), 1, 3, 1, 1), *local, op.concat([colour, cover], axis=1)]
+        look = reshape(op.concat([*map(central, overall)], axis=1), -1)
+        return cls(layers, cover, look, _misshape(cover))
+
+    @property
+    def named(self) -> dict[str, Var]:
+        layers = {f"layer {number}": layer for number, layer in enumerate(self.layers)}
+        return layers | {"cover": self.cover, "look": self.look, "outline": self.misshape}
+
+    def as_inputs(self) -> "Signs":
+        """For a graph that is given them, and so need not run the network again."""
+        *layers, cover, look, misshape = (spox.argument(each.unwrap_tensor()) for each in self.named.values())
+        return Signs(layers, cover, look, misshape)
+
+    @property
+    def cells(self) -> Var:
+        """Every layer's channels, for each cell."""
+        return op.concat([_enlarged_by_steps(self.layers[i:]) for i in range(len(self.layers))], axis=1)
+
+
+def enlarged(maps: Var, like: Var) -> Var:
+    size = shape_of(like)[2:]
+    if shape_of(maps)[2:] == size:
+        return maps
+    return op.resize(maps, sizes=ints([*shape_of(maps)[:2], *size]), mode="linear")
+
+
+def _enlarged_by_steps(layers: list[Var]) -> Var:
+    maps = layers[0]
+    for finer in layers[1:]:
+        maps = enlarged(maps, finer)
+    return maps
+
+
+def _pooled(planes: Var, px: int) -> Var:
+    return op.average_pool(planes, kernel_shape=[px, px], strides=[px, px], ceil_mode=1)
+
+
+def _colour(lit: Var, mask: Var, px: int) -> Var:
+    return op.log(op.add(ratio(_pooled(lit, px), _pooled(mask, px)), floats(DARKNESS)))
+
+
+def _contrast(lit: Var, mask: Var, px: int) -> Var:
+    """Each square's colour, and how far its mean square exceeds that."""
+    spread = op.sqrt(ratio(_pooled(squared(lit), px), _pooled(mask, px)))
+    colour = _colour(lit, mask, px)
+    excess = op.sub(op.log(op.add(spread, floats(DARKNESS))), colour)
+    return op.concat([colour, op.sqrt(op.add(op.relu(excess), floats(1e-3)))], axis=1)
+
+
+def _misshape(cover: Var) -> Var:
+    """An ellipse is the most compact shape of its area and spread. A half disc exceeds it by 0.06."""
+    height, width = shape_of(cover)[2:]
+    y, x = np.indices((height, width)).reshape(2, -1) - [[height / 2], [width / 2]]
+    cells = reshape(cover, 1, -1)
+    area = op.max([total(cells, [0, 1]), floats(1)])
+    moments = op.div(op.matmul(cells, floats(np.transpose([x, y, x * x, y * y, x * y]))), area)
+    x1, y1, xx, yy, xy = (reshape(op.gather(moments, ints(i), axis=1)) for i in range(5))
+    determinant = op.sub(
+        op.mul(op.sub(xx, squared(x1)), op.sub(yy, squared(y1))), squared(op.sub(xy, op.mul(x1, y1)))
+    )
+    excess = op.sub(op.div(op.mul(op.sqrt(op.relu(determinant)), floats(4 * np.pi)), area), floats(1))
+    has_outline = op.less(area, floats(height * width - 0.5))
+    return op.where(has_outline, op.relu(excess), floats(0))

@@ -1,0 +1,109 @@
+"""A small network that calls each cell of a crop background, sound skin or damage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+from edge.model.blemishes import DAMAGED_FROM
+from export.blemishes.signs import Signs, enlarged
+from export.graphs.ops import Var, floats, op, ratio, reshape, shape_of, to_float
+from export.heads.learner import in_batches, quietly
+
+BACKGROUND, SOUND, DAMAGED = range(3)
+HIDDEN = 32, 16
+ROUNDS = (5, 5e-3), (5, 2e-3), (3, 3e-4)  # epochs, and the learning rate
+LEAST_STEPS = 100  # in an epoch
+EASY_SHARE = 0.2
+CORE_CELLS, CORE_LOG_ODDS, REACH_CELLS = 3, 1.5, 4
+RIM_LOG_ODDS = 8
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Some cells of each of many views."""
+
+    signs: np.ndarray
+    kinds: np.ndarray
+    near_damage: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        return cls(
+            *(np.concatenate(each) for each in zip(*(vars(part).values() for part in parts), strict=True))
+        )
+
+
+@dataclass(frozen=True)
+class Spots:
+    weights: list[np.ndarray]  # of each layer, with the bias as its last row
+
+    @classmethod
+    def fit(cls, cells: Cells, among: np.ndarray) -> "Spots":
+        """After the first round it dwells on the sound skin that it took for damage, such as calyxes."""
+        rng, rows = np.random.default_rng(0), np.flatnonzero(among)
+        some = cells.signs[rows[::7]].astype(np.float32)
+        mean, spread = some.mean(axis=0), some.std(axis=0) + 0.01
+
+        def standard(chosen: np.ndarray) -> np.ndarray:
+            return (cells.signs[chosen] - mean) / spread
+
+        network = MLPClassifier(HIDDEN, alpha=1e-3, random_state=0, warm_start=True)
+        alarm = np.zeros(len(rows))
+        for number, (epochs, rate) in enumerate(ROUNDS):
+            if number:
+                alarm = in_batches(lambda chosen: network.predict_proba(standard(chosen))[:, -1], rows)
+            chosen = rows[cells.near_damage[rows] | (rng.random(len(rows)) < EASY_SHARE + 4 * alarm)]
+            batch = int(np.clip(len(chosen) // LEAST_STEPS, 32, 512))
+            network.set_params(max_iter=epochs, learning_rate_init=rate, batch_size=batch)
+            with quietly():
+                network.fit(standard(chosen), cells.kinds[chosen])
+
+        weights = [np.vstack(each) for each in zip(network.coefs_, network.intercepts_, strict=True)]
+        weights[0][:-1] /= spread[:, None]
+        weights[0][-1] -= mean @ weights[0][:-1]
+        return cls(weights)
+
+    def graph(self, signs: Signs) -> dict[str, Var]:
+        """A `map` of the damage, its `share` of the skin, its `peak` log odds, and its mean chance, `haze`."""
+        log_odds, skin = self._log_odds(signs)
+        chance = op.mul(op.sigmoid(log_odds), to_float(op.greater(signs.cover, floats(0.4))))
+        # The rim of a mask is part background, and so never makes a core by itself.
+        inside = op.sub(log_odds, op.mul(op.sub(floats(1), signs.cover), floats(RIM_LOG_ODDS)))
+        cores = op.average_pool(inside, kernel_shape=[CORE_CELLS] * 2, pads=[CORE_CELLS // 2] * 4)
+        nearby = cores
+        for reach in [REACH_CELLS, 0], [0, REACH_CELLS]:
+            nearby = op.max_pool(nearby, kernel_shape=[2 * each + 1 for each in reach], pads=reach * 2)[0]
+        damage = op.mul(chance, to_float(op.greater(nearby, floats(CORE_LOG_ODDS))))
+
+        def share(cells: Var) -> Var:
+            part, whole = (op.reduce_sum(op.mul(each, signs.cover), keepdims=0) for each in (cells, skin))
+            return op.min([ratio(part, whole), floats(1)])
+
+        return {
+            "map": reshape(damage, *shape_of(damage)[2:]),
+            "share": share(to_float(op.greater(damage, floats(DAMAGED_FROM)))),
+            "peak": op.reduce_max(cores, keepdims=0),
+            "haze": share(chance),
+        }
+
+    def _log_odds(self, signs: Signs) -> tuple[Var, Var]:
+        """Of damage, and then the chance of skin. Each layer is weighed while it is still small."""
+        first, *rest = self.weights
+        ends = np.cumsum([shape_of(layer)[1] for layer in signs.layers])
+        *parts, bias = np.split(first, ends)
+        maps = _weighed(signs.layers[0], parts[0], bias[0])
+        for layer, part in zip(signs.layers[1:], parts[1:], strict=True):
+            maps = op.add(_weighed(layer, part, 0 * bias[0]), enlarged(maps, layer))
+        for weights in rest:
+            maps = _weighed(op.relu(maps), weights[:-1], weights[-1])
+        if shape_of(maps)[1] == 1:  # it met no background, which a mask had removed
+            return maps, floats(1)
+        background, sound, damaged = op.split(maps, outputs_count=3, axis=1)
+        skin = op.sigmoid(op.sub(op.max([sound, damaged]), background))
+        return op.sub(damaged, op.max([background, sound])), skin
+
+
+def _weighed(maps: Var, weights: np.ndarray, bias: np.ndarray) -> Var:
+    return op.conv(maps, floats(weights.T[..., None, None]), floats(bias))
