@@ -8,21 +8,22 @@ import numpy as np
 Rng = np.random.Generator
 Coat = Callable[[np.ndarray, float, Rng], np.ndarray]  # from a picture and its fruit's width to damaged skin
 
-LEAST_CHANGE = 14  # grey levels; fainter damage could not be told from the skin's own mottling
+LEAST_CHANGE = 8  # grey levels; fainter damage could not be told from the skin's own mottling
+MOST_MARKS = 4
 SHARES = 0.01, 0.4  # of the skin, for one patch
 
 
 def damaged(rgb: np.ndarray, skin: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
-    """The picture with one kind of damage on its `skin`, and where that is, from 0 to 1."""
+    """The picture with a few marks on its `skin`, and where they are, from 0 to 1."""
     width = 2 * np.sqrt(np.count_nonzero(skin) / np.pi)
-    pixels = rgb.astype(np.float32)
-    for _ in range(5):
+    pixels, damage = rgb.astype(np.float32), np.zeros(skin.shape, np.float32)
+    for _ in range(rng.integers(1, MOST_MARKS + 1)):
         outline, coat = _KINDS[rng.integers(len(_KINDS))]
         cover = outline(skin, width, rng) * skin
         change = (coat(pixels, width, rng).clip(0, 255) - pixels) * cover[..., None]
-        if np.sqrt((change**2).sum() / max(float((cover**2).sum()), 1) / 3) >= LEAST_CHANGE / 1.7:
-            return (pixels + change).astype(np.uint8), cover
-    return rgb, np.zeros(skin.shape, np.float32)
+        if (change**2).sum() / 3 > LEAST_CHANGE**2 * (cover**2).sum():
+            pixels, damage = pixels + change, np.maximum(damage, cover)
+    return pixels.astype(np.uint8), damage
 
 
 def _noise(shape: tuple[int, ...], grain_px: float, rng: Rng, stretch: float = 1) -> np.ndarray:
@@ -42,8 +43,8 @@ def _patch(skin: np.ndarray, width: float, rng: Rng, shares: tuple[float, float]
     down, across = np.ogrid[-y : skin.shape[0] - y, -x : skin.shape[1] - x]
     cos, sin = np.cos(turn), np.sin(turn)
     reach = np.hypot((across * cos + down * sin) * squash, (down * cos - across * sin) / squash) / radius
-    reach += _noise(skin.shape, radius * rng.uniform(0.3, 1), rng) * rng.uniform(0, 0.25)
-    return (0.5 + (1 - reach) / rng.uniform(0.05, 0.6)).clip(0, 1).astype(np.float32)
+    reach += _noise(skin.shape, radius * rng.uniform(0.3, 1), rng) * 0.25 * rng.random() ** 2
+    return (0.5 + (1 - reach) / (0.03 + rng.random() ** 1.5)).clip(0, 1).astype(np.float32)
 
 
 def _wide_patch(skin: np.ndarray, width: float, rng: Rng) -> np.ndarray:
@@ -66,12 +67,12 @@ def _crack(skin: np.ndarray, width: float, rng: Rng) -> np.ndarray:
 
 def _painted(pixels: np.ndarray, colour: np.ndarray, width: float, rng: Rng) -> np.ndarray:
     mottle = 1 + _noise(pixels.shape, width * rng.uniform(0.02, 0.1), rng) * 0.25 * rng.random() ** 2
-    return pixels + min(1, rng.uniform(0.5, 1.3)) * (mottle[..., None] * colour.astype(np.float32) - pixels)
+    return pixels + min(1, rng.uniform(0.5, 1.5)) * (mottle[..., None] * colour.astype(np.float32) - pixels)
 
 
 def _rot(pixels: np.ndarray, width: float, rng: Rng) -> np.ndarray:
     green = rng.uniform(0.5, 1)
-    brown = rng.uniform(15, 140) * np.array([1, green, green * rng.uniform(0.35, 1)])
+    brown = np.exp(rng.uniform(*np.log([20, 150]))) * np.array([1, green, green * rng.uniform(0.35, 1)])
     return _painted(pixels, brown, width, rng)
 
 
@@ -97,7 +98,7 @@ def _wrinkles(pixels: np.ndarray, width: float, rng: Rng) -> np.ndarray:
 
 
 _KINDS: list[tuple[Callable[[np.ndarray, float, Rng], np.ndarray], Coat]] = [
-    *[(_patch, _rot)] * 3,
+    *[(_patch, _rot)] * 4,
     *[(_wide_patch, _wrinkles)] * 2,
     (_patch, _mould),
     (_patch, _stain),

@@ -19,7 +19,7 @@ from export.training.cutting import crop_of, main_fruit
 from export.training.extractor import Extractor
 
 PAIRS, PAIRS_OF_A_PHOTO = 1200, (2, 12)
-NEAR_CELLS, OTHER_CELLS = 64, 192  # kept of each view: by the damage, and elsewhere
+NEAR_CELLS, OTHER_CELLS = 128, 160  # kept of each view: by the damage, and elsewhere
 _NEAR = np.ones((5, 5), np.uint8)
 
 Seen = dict[str, np.ndarray]  # one view's signs, by the names in `Signs.named`

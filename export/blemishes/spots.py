@@ -12,8 +12,9 @@ from export.graphs.ops import Var, floats, op, ratio, reshape, shape_of, to_floa
 from export.heads.learner import in_batches, quietly
 
 BACKGROUND, SOUND, DAMAGED = range(3)
-HIDDEN = 32, 16
-ROUNDS = (5, 5e-3), (5, 2e-3), (3, 3e-4)  # epochs, and the learning rate
+HIDDEN = 64, 16
+ROUNDS = (3, 5e-3), (4, 2e-3), (3, 3e-4)  # epochs, and the learning rate
+DECAY = 5e-4  # of the weights; without it, the network learns the drawings by heart
 LEAST_STEPS = 100  # in an epoch
 EASY_SHARE = 0.2
 CORE_CELLS, CORE_LOG_ODDS, REACH_CELLS = 3, 1.5, 4
@@ -49,14 +50,14 @@ class Spots:
         def standard(chosen: np.ndarray) -> np.ndarray:
             return (cells.signs[chosen] - mean) / spread
 
-        network = MLPClassifier(HIDDEN, alpha=1e-3, random_state=0, warm_start=True)
+        network = MLPClassifier(HIDDEN, random_state=0, warm_start=True)
         alarm = np.zeros(len(rows))
         for number, (epochs, rate) in enumerate(ROUNDS):
             if number:
                 alarm = in_batches(lambda chosen: network.predict_proba(standard(chosen))[:, -1], rows)
             chosen = rows[cells.near_damage[rows] | (rng.random(len(rows)) < EASY_SHARE + 4 * alarm)]
             batch = int(np.clip(len(chosen) // LEAST_STEPS, 32, 512))
-            network.set_params(max_iter=epochs, learning_rate_init=rate, batch_size=batch)
+            network.set_params(max_iter=epochs, learning_rate_init=rate, batch_size=batch, alpha=DECAY * batch)
             with quietly():
                 network.fit(standard(chosen), cells.kinds[chosen])
 
