@@ -37,7 +37,7 @@ class Trial:
         lines = [
             f"{on_time}/{fruit} ({on_time / max(fruit, 1):.1%}) at the right gate on time, "
             f"{stray} stray pulses, {left_on} pins left on",
-            f"recorded {self.statuses.total()}: {dict(self.statuses)}, {self.missed} missed, "
+            f"recorded {self.statuses.total()}: {dict(self.statuses)}, {self.missed} missed, late or held, "
             f"{self.views:.1f} views each",
         ]
         if self.core_share is not None:

@@ -174,7 +174,7 @@ def fill(station_file: Path, fruit: int, lots: int) -> float:
         book.sql("PRAGMA synchronous = OFF")
         book.sql("PRAGMA wal_autocheckpoint = 1000")
         records.execute("PRAGMA synchronous = OFF")
-        records.execute("INSERT INTO run VALUES (1, 0, 'filler', ?)", [card.model_dump_json()])
+        records.execute("INSERT INTO run VALUES (1, 0, 'filler', ?, 0)", [card.model_dump_json()])
         for number in range(1, lots + 1):
             now = Moment(time.time() - (lots - number) * 900)
             lot = start_lot(book, {"name": f"Lorry {number}", "block": f"B{number % 40}"}, rules, now)
@@ -189,7 +189,7 @@ def fill(station_file: Path, fruit: int, lots: int) -> float:
             count(book, find_lot(book).stretch)
             counting_s += time.perf_counter() - start
         for number in range(1, fruit, 1000):
-            correct(book, number, card.classes[0], now)
+            correct(book, number, card.classes[0], now, after_closing=True)
     return counting_s
 
 

@@ -28,9 +28,7 @@ def pull(visit: Visit, destination: Path) -> str:
         ours, theirs = folder / FILE_NAME, Path(scratch) / FILE_NAME
         if ours.exists() and theirs.exists() and lacks_rows_of(theirs, ours):
             # New records number their fruit from 1 again, so the old photos must make way too.
-            note = (
-                f"; its records lack fruit that were pulled before, so those are kept in {_set_aside(folder)}"
-            )
+            note = f"; its records lack fruit that were pulled before, which are in {_set_aside(folder)}"
         fruit = _fruit_in(theirs) - _fruit_in(ours) if theirs.exists() else 0
         folder.mkdir(exist_ok=True)
         for database in reversed(fresh):

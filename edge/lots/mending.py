@@ -73,13 +73,20 @@ def _amend_from_the_log(book: Book) -> None:
 
 def _write_off_fruit(book: Book, now: Moment) -> None:
     """Their numbers are never given out again, and their lots count them as lost."""
-    accounted_for, last = book.highest("fruit"), max(book.last_fruit(), newest_crop(book.records))
-    if last > accounted_for:
-        give_notice(book, now, FRUIT_LOST, f"#{accounted_for + 1} - #{last}")
+    mark = Mark(book.records / FRUIT_MARK)
+    marked_run = mark.numbers(book.identity).get("run", 0)
+    last_row, last = (
+        book.value("SELECT max(id) FROM fruit") or 0,
+        max(book.last_fruit(), newest_crop(book.records)),
+    )
+    is_older_copy = marked_run > (book.value("SELECT max(id) FROM run") or 0)
+    if last > (last_row if is_older_copy else book.highest("fruit")):
+        give_notice(book, now, FRUIT_LOST, f"#{last_row + 1} - #{last}")
         book.sql("REPLACE INTO written_off VALUES ('fruit', ?)", [last])
-    mark, last_run = Mark(book.records / FRUIT_MARK), book.value("SELECT run FROM fruit ORDER BY id DESC")
-    last_run = max(last_run or 0, mark.numbers(book.identity).get("run", 0))
-    mark.note(book.identity, {"run": last_run, "fruit": last})
+    if is_older_copy:
+        book.sql("DELETE FROM tally")
+    last_run = book.value("SELECT run FROM fruit ORDER BY id DESC") or 0
+    mark.note(book.identity, {"run": max(last_run, marked_run), "fruit": last})
 
 
 def _write_off_lots(book: Book, now: Moment) -> None:

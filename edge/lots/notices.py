@@ -22,7 +22,8 @@ class Notice:
 
 
 def give_notice(book: Book, now: Moment, words: str, detail: str) -> None:
-    book.sql("INSERT INTO notice VALUES (NULL, ?, ?, ?, 0)", [now.seconds, words, detail])
+    if not any((each.words, each.detail) == (words, detail) for each in notices(book)):
+        book.sql("INSERT INTO notice VALUES (NULL, ?, ?, ?, 0)", [now.seconds, words, detail])
 
 
 def notices(book: Book) -> list[Notice]:

@@ -75,6 +75,19 @@ def test_a_reflashed_board_does_not_overwrite_what_was_pulled(board, pull, copy)
     assert (crop_path(earlier, 1).read_text(), crop_path(copy, 1).read_text()) == ("ripe 1", "green 1")
 
 
+def test_a_board_that_has_gone_back_to_old_records_does_not_overwrite_what_was_pulled(board, pull, copy):
+    make_records(board.records, fruit=2)
+    old = (board.records / "records.sqlite").read_bytes()
+    make_records(board.records, fruit=3)
+    pull()
+    (board.records / "records.sqlite").write_bytes(old)
+    make_records(board.records, fruit=4, label="green")
+    assert "shed.earlier-1" in pull()["detail"]
+    assert (
+        column(copy.with_name("shed.earlier-1") / "records.sqlite", "SELECT label FROM fruit") == ["ripe"] * 5
+    )
+
+
 def test_a_pull_that_is_cut_off_is_finished_by_the_next(board, pull, copy):
     make_records(board.records, fruit=6)
     for step in (r"open .*/records\.sqlite", r"open .*/4\.jpg"):

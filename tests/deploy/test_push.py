@@ -1,11 +1,16 @@
 """push and rollback, through a real sshd, to boards in scratch folders."""
 
+import csv
 import fcntl
 import json
 import os
 import random
 import re
+import shlex
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import onnx
 import pytest
@@ -22,6 +27,14 @@ from tests.deploy.scratch import ScratchBoard
 from tests.deploy.sshd import free_port
 
 REWIRED = ["gpio=17=op,dl,pd", "gpio=23=op,dl,pd", "dtparam=strict_gpiod"]
+SORT_SIX = """
+import pathlib, sys, edge
+from edge.simulation.belt import DrawnBelt
+from edge.simulation.station import run_stepped
+from edge.station.config import read_station
+assert pathlib.Path(edge.__file__).is_relative_to(pathlib.Path.cwd())
+run_stepped(read_station(pathlib.Path(sys.argv[1])), DrawnBelt(6).frames)
+"""
 
 
 @pytest.fixture
@@ -73,6 +86,34 @@ def test_a_release_that_does_not_come_up_is_taken_back(board, fleet, first, toy)
         assert said in outcome["detail"]
         assert (outcome["ok"], outcome["running"], outcome["release"]) == (False, True, first.manifest.id)
     assert "no earlier release" in fleet("rollback", "board")[0]["detail"]
+
+
+def test_after_a_failed_trial_the_first_release_sorts_on_with_the_upgraded_records(
+    board, fleet, toy, ripeline, tmp_path
+):
+    project = Path(__file__).parents[2]
+    archive = subprocess.run(
+        ["git", "-C", project, "archive", "62c8282", "edge"], capture_output=True, check=False
+    )
+    if archive.returncode:
+        pytest.skip("this is not a clone with the first release in its history")
+    subprocess.run(["tar", "-xC", tmp_path], input=archive.stdout, check=True)
+    station = shutil.copytree(project / "tests/stored/format-1", tmp_path / "station") / "station.toml"
+
+    def sorting_with(code, behaviour):
+        script = (
+            f"cd {shlex.quote(str(code))} && {shlex.join([sys.executable, '-c', SORT_SIX, str(station)])}"
+        )
+        return toy(behaviour, more={"first.sh": f"unset NOTIFY_SOCKET; {script}".encode()})
+
+    old = sorting_with(tmp_path, "works")
+    assert fleet("push", old.path, "board")[0]["ok"]
+    [outcome] = fleet("push", sorting_with(project, "never-ready").path, "board")
+    assert (outcome["ok"], outcome["running"], outcome["release"]) == (False, True, old.manifest.id)
+    rows = list(csv.DictReader(ripeline("report", station, "--csv").stdout.splitlines()))
+    assert [(row["run"], row["lot"], row["outcome"]) for row in rows[12:]] == [
+        (run, "2", "fired") for run in "345" for _ in range(6)
+    ]
 
 
 def test_killed_at_each_step_it_still_boots_a_working_release(board, fleet, first, toy):

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-FRAME_S = 0.02
 FRAMES_IN_FLIGHT = 3
 
 
@@ -21,6 +20,7 @@ class Scene:
         self.picture, self.plugged_in = picture, True
         self.opened = []  # the controls that each opening was given
         self.open_now = 0
+        self.frame_s, self.gains_late_by = 0.02, 0  # in frames
 
     def exposed(self, light_ms):
         return cv2.convertScaleAbs(self.picture(), alpha=(light_ms / 4) ** (1 / 2.2))
@@ -40,6 +40,7 @@ def plug_in_picamera(monkeypatch, scene):
                 raise IndexError("list index out of range")
             scene.open_now += 1
             self._light_ms, self._in_flight, self._job_stuck = 0.5, deque(), False
+            self._exposed = 0
 
         def create_video_configuration(self, main, buffer_count, controls):
             return {"main": main, "controls": controls}
@@ -58,7 +59,7 @@ def plug_in_picamera(monkeypatch, scene):
                 self._job_stuck = True
                 raise futures.TimeoutError
             while len(self._in_flight) < FRAMES_IN_FLIGHT:
-                time.sleep(FRAME_S)
+                time.sleep(scene.frame_s)
                 self._in_flight.append(self._expose())
             rgb, metadata = self._in_flight.popleft()
             array = rgb if self._format == "BGR888" else rgb[..., ::-1]
@@ -75,7 +76,9 @@ def plug_in_picamera(monkeypatch, scene):
                 "ColourGains": self._controls.get("ColourGains", (1.9, 1.6)),
                 "LensPosition": self._controls.get("LensPosition", 3.3),
             }
-            return scene.exposed(microseconds / 1000 * gain), metadata
+            self._exposed += 1
+            tint = (0.5, 1, 0.6) if self._exposed <= scene.gains_late_by else 1
+            return (scene.exposed(microseconds / 1000 * gain) * tint).astype(np.uint8), metadata
 
         def cancel_all_and_flush(self):
             self._job_stuck = False
@@ -112,7 +115,7 @@ def plug_in_usb_camera(monkeypatch, scene):
             return controls.get(control, -1)
 
         def read(self):
-            time.sleep(FRAME_S)
+            time.sleep(scene.frame_s)
             if not scene.plugged_in:
                 return False, None
             manual = controls[cv2.CAP_PROP_AUTO_EXPOSURE] == 1

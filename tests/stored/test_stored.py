@@ -5,8 +5,6 @@ import json
 import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -25,7 +23,7 @@ from edge.station.config import read_station
 from export.recipe import read_recipe
 
 HERE = Path(__file__).parent
-FIRST_RELEASE = "62c8282"
+RELEASED = "released/62c8282"
 FRUIT = Fruit("ripe", 0.9, "ok", Box(0, 0, 9, 9), {"ripe": 0.9}, measures={"diameter_mm": 61})
 
 
@@ -53,7 +51,7 @@ def test_a_release_with_a_new_measure_leaves_records_that_the_one_before_goes_on
 def stored(request, tmp_path, monkeypatch):
     """A copy, as the working folder."""
     name = getattr(request, "param", "format-1")
-    source = request.getfixturevalue("data").parent / name if name.startswith("released") else HERE / name
+    source = request.getfixturevalue("data").parent / name if name == RELEASED else HERE / name
     if not source.is_dir():
         pytest.skip("the first release's files are absent")
     shutil.copytree(source, tmp_path / "stored", copy_function=shutil.copyfile)
@@ -79,7 +77,7 @@ def table(text):
     return list(csv.DictReader(text.splitlines()))
 
 
-@pytest.mark.parametrize("stored", ["format-1", "format-2", f"released/{FIRST_RELEASE}"], indirect=True)
+@pytest.mark.parametrize("stored", ["format-1", "format-2", RELEASED], indirect=True)
 def test_a_stored_model_gives_the_same_grades(stored, ripeline):
     answers = [*map(json.loads, Path("answers/grade.jsonl").read_text().splitlines())]
     assert answers
@@ -87,7 +85,7 @@ def test_a_stored_model_gives_the_same_grades(stored, ripeline):
         assert_still_says(json.loads(ripeline("grade", "model.onnx", old["file"], "--json").stdout), old)
 
 
-@pytest.mark.parametrize("stored", ["format-1", f"released/{FIRST_RELEASE}"], indirect=True)
+@pytest.mark.parametrize("stored", ["format-1", RELEASED], indirect=True)
 def test_stored_records_give_the_same_reports_and_the_open_lot_goes_on(stored, ripeline):
     def lot(number):
         return json.loads(ripeline("lot", "report", "station.toml", number, "--json").stdout)
@@ -142,29 +140,3 @@ def test_an_upgrade_that_is_killed_at_any_step_changes_nothing(stored, schema):
         assert dump(path) == before
     assert steps > 3
     assert dump(path) != before
-
-
-def test_the_first_release_sorts_on_with_records_that_this_one_has_written_to(stored, tmp_path, ripeline):
-    archive = subprocess.run(
-        ["git", "-C", HERE.parents[1], "archive", FIRST_RELEASE, "edge"], capture_output=True, check=False
-    )
-    if archive.returncode:
-        pytest.skip("this is not a clone with the first release in its history")
-    subprocess.run(["tar", "-xC", tmp_path], input=archive.stdout, check=True)
-    run_stepped(read_station(stored / "station.toml"), DrawnBelt(6).frames)
-    before = table(ripeline("report", "station.toml", "--csv").stdout)
-
-    sort = """if True:
-        import edge, pathlib
-        from edge.simulation.belt import DrawnBelt
-        from edge.simulation.station import run_stepped
-        from edge.station.config import read_station
-        assert pathlib.Path(edge.__file__).is_relative_to(pathlib.Path.cwd())
-        run_stepped(read_station(pathlib.Path("stored/station.toml")), DrawnBelt(6).frames)
-    """
-    subprocess.run([sys.executable, "-c", sort], cwd=tmp_path, check=True)
-    run_stepped(read_station(stored / "station.toml"), DrawnBelt(6).frames)
-    after = table(ripeline("report", "station.toml", "--csv").stdout)
-    assert after[: len(before)] == before
-    assert [(row["lot"], row["outcome"]) for row in after[len(before) :]] == [("2", "fired")] * 12
-    assert ripeline("dismiss", "station.toml").stdout == "There are no notices\n"

@@ -42,7 +42,7 @@ function show() {
   showShot(tried ? 0 : (lastPress[0]?.shot ?? 0));
   for (const id of ["grade", "take-photo"]) if ($(id)) $(id).disabled = isBusy;
   $("undo").disabled = isBusy || !lastPress.length;
-  $("redo").disabled = isBusy || !undone.length;
+  Object.assign($("redo"), { disabled: isBusy, hidden: !undone.length });
 }
 
 function describe(fruit) {
@@ -84,7 +84,7 @@ async function grade(file) {
     try {
       const { fruits } = await call("POST", `/api/grade?lot=${facts.lot ?? "none"}`, { body, key });
       if (!fruits.length) tell(t("live.nothing_found"));
-      navigator.vibrate?.(60);
+      if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(60);
       break;
     } catch (error) {
       const willResend = error instanceof NoAnswer && file;

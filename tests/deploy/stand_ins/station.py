@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -17,6 +18,8 @@ if verb == "safe":
     print("made safe by", release.name)
 if verb == "run":
     print("running", sys.argv[-1], flush=True)
+    if (release / "first.sh").exists():
+        subprocess.run(["sh", release / "first.sh"], check=True)
     if behaviour == "never-ready":
         sys.exit("Error: no camera was found")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:

@@ -27,9 +27,15 @@ class Ramp:
         self.restart()
         self.book = Book(self.records)
 
-    def restart(self, model="abc123", classes=CLASSES, target=None, scores=None):
+    def restart(self, model="abc123", classes=CLASSES, target=None, scores=None, ordered=True):
         scores = scores or {"by_class": {name: {"recall": 0.9, "samples": 40} for name in classes}}
-        card = {"name": "palm.onnx", "classes": classes, "ordered": True, "target": target, "scores": scores}
+        card = {
+            "name": "palm.onnx",
+            "classes": classes,
+            "ordered": ordered,
+            "target": target,
+            "scores": scores,
+        }
         with self.station:
             insert = """INSERT INTO run (started, model, card, after_fruit)
                         SELECT 0, ?, ?, coalesce(max(id), 0) FROM fruit"""

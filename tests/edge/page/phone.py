@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
@@ -16,7 +17,8 @@ _OFFLINE = "background-networking", "component-update", "sync", "quic", "gpu", "
 
 
 class Phone:
-    def __init__(self, downloads):
+    def __init__(self, downloads, width=WIDTH):
+        self.width = width
         options = webdriver.ChromeOptions()
         options.binary_location = CHROMIUM
         for flag in (
@@ -29,7 +31,7 @@ class Phone:
         options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # it will not start as root otherwise
-        screen = {"width": WIDTH, "height": HEIGHT, "pixelRatio": 2}
+        screen = {"width": width, "height": HEIGHT, "pixelRatio": 2}
         options.add_experimental_option("mobileEmulation", {"deviceMetrics": screen})
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
@@ -45,21 +47,45 @@ class Phone:
     def find(self, selector):
         return self.until(lambda: self.all(selector))[0]
 
-    def tap(self, words):
-        def labelled():
-            return [
-                each
-                for each in self.all("dialog[open] button") or self.all("button, a")
-                if each.text == words
-            ]
+    def control(self, words, within="body"):
+        """The first with these words, once it can be tapped."""
+        script = """const [words, within] = arguments;
+            const area = document.querySelector("dialog[open]") ?? document.querySelector(within);
+            const found = [...(area?.querySelectorAll("button, a") ?? [])].find(
+                (each) => each.checkVisibility() && !each.disabled && each.innerText.trim() === words);
+            found?.scrollIntoView({block: "center"});
+            return found;"""
+        return self.until(lambda: self.browser.execute_script(script, words, within))
 
-        control = self.until(labelled)[0]
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", control)
-        control.click()
+    def tap(self, words, within="body"):
+        self.control(words, within).click()
+
+    def tap_twice(self, words, within="body"):
+        script = """const [control, done] = arguments;
+            control.click();
+            setTimeout(() => done(control.click()), 150);"""
+        self.browser.execute_async_script(script, self.control(words, within))
+
+    def fill(self, name, text):
+        field = self.find(f"[name={name}]")
+        field.clear()
+        field.send_keys(text)
+
+    def photograph(self, path):
+        self.browser.find_element(value="photo").send_keys(str(path))
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText)"
+        return self.browser.execute_script(script, selector)
+
+    def snap(self, name):
+        """Set RIPELINE_SCREENSHOTS to a folder to see what the test saw."""
+        if folder := os.environ.get("RIPELINE_SCREENSHOTS"):
+            self.browser.save_screenshot(Path(folder) / f"{name}.png")
 
     def sees(self, words, selector="main"):
         self.until(lambda: any(words in each.text for each in self.all(selector)))
-        assert self.browser.execute_script("return document.documentElement.scrollWidth") <= WIDTH
+        assert self.browser.execute_script("return document.documentElement.scrollWidth") <= self.width
 
     def sign_in(self, address, pin):
         self.browser.get(address)

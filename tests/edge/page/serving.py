@@ -8,10 +8,34 @@ import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
+from edge.lots.book import Moment
+from edge.page.link import View
 from edge.page.pin import station_pin
-from tests.edge.lots.ramp import STATION
+from tests.edge.lots.ramp import NOON, STATION
 
 PATIENCE_S = 120
+
+
+class FakeStation:
+    """The station's end of the link."""
+
+    def __init__(self):
+        self.moment, self.fault, self.uploads = NOON, None, []
+
+    def now(self):
+        return self.moment
+
+    def view(self):
+        return View(self.moment, self.fault)
+
+    def picture(self):
+        return None
+
+    def order(self, _name, order):
+        self.uploads.append(order.upload.read_bytes())
+
+    def offer_time(self, seconds):
+        self.moment = Moment(seconds)
 
 
 class Visitor:

@@ -9,32 +9,17 @@ import pytest
 
 from edge.errors import RipelineError
 from edge.lots.book import Moment
+from edge.lots.notices import SALVAGED, give_notice
 from edge.page import access
 from edge.page.app import WITHOUT_PIN, create_app
-from edge.page.link import MAX_UPLOAD_BYTES, View
+from edge.page.link import MAX_UPLOAD_BYTES
 from edge.page.pin import PIN_FILE, spaced, station_pin
 from edge.page.wording import ENGLISH, read_wording
 from edge.station.config import read_station
 from tests.edge.lots.ramp import NOON
+from tests.edge.page.serving import FakeStation
 
 HOSTILE = "<script>alert(1)</script>\"'\r\nX-Injected: 1"
-
-
-class FakeStation:
-    def __init__(self):
-        self.moment, self.fault, self.uploads = NOON, None, []
-
-    def now(self):
-        return self.moment
-
-    def view(self):
-        return View(self.moment, self.fault)
-
-    def order(self, _name, order):
-        self.uploads.append(order.upload.read_bytes())
-
-    def offer_time(self, seconds):
-        self.moment = Moment(seconds)
 
 
 @pytest.fixture
@@ -244,3 +229,46 @@ def test_the_wording_has_every_phrase_and_no_stale_message():
     assert len(phrases) > 100
     assert [(table, key) for table, key in phrases if key not in tables[table]] == []
     assert [english for english in tables["messages"] if english not in code] == []
+
+
+def test_a_request_sent_again_acts_once_and_its_key_serves_no_other(phone, ramp):
+    key = {"Idempotency-Key": "one"}
+    first, again = (phone.post("/api/lots", json={"name": "A"}, headers=key) for _ in range(2))
+    assert (again.status_code, again.json) == (201, first.json)
+    assert "another request" in phone.post("/api/lots", json={"name": "B"}, headers=key).json["error"]
+    ramp.grade("ripe", 3)
+    for _ in range(2):
+        assert phone.post("/api/undo", headers={"Idempotency-Key": "two"}).json["fruits"][0]["id"] == 3
+    assert phone.get("/api/status").json["fruit"] == 2
+
+
+def test_a_cookie_that_was_copied_dies_with_its_sign_in(app, phone):
+    [cookie] = phone._cookies.values()
+    thief = app.test_client()
+    thief.set_cookie(cookie.key, cookie.value)
+    assert thief.get("/api/lots").status_code == 200
+    phone.post("/sign-out")
+    assert thief.get("/api/lots").status_code == 401
+
+
+@pytest.mark.parametrize("wanted", ["//other.invalid", "/\\other.invalid", "http://other.invalid/"])
+def test_signing_in_leads_to_no_other_site(app, pin, wanted):
+    assert app.test_client().post("/", data={"pin": pin, "next": wanted}).location == "/"
+
+
+def test_a_notice_stays_on_every_screen_until_it_is_answered(phone, ramp):
+    with ramp.book.writing():
+        give_notice(ramp.book, NOON, SALVAGED, "damaged-1")
+    assert all("damaged-1" in phone.get(screen).text for screen in ("/", "/teach", "/lots", "/blocks"))
+    phone.delete("/api/notices/1")
+    assert phone.get("/api/status").json["notices"] == []
+
+
+def test_live_and_a_lots_report_use_one_count(phone, ramp):
+    ramp.start()
+    ramp.grade("ripe", 38, outcome="missed")
+    ramp.grade("ripe", 2, outcome="missed", held=1)
+    ramp.grade("", 1, outcome="missed", status="unsure", views=0)
+    live, lot = phone.get("/api/status").json, phone.get("/api/lots/1").json
+    assert (live["late"], live["held"], live["ungraded"]["missed"]) == (38, 2, 1)
+    assert (lot["late"], lot["held"], lot["ungraded"]["missed"]["count"]) == (38, 2, 1)

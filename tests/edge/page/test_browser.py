@@ -1,43 +1,19 @@
 """An operator's day, in real Chromium at the size of a phone."""
 
 import csv
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import pytest
 from PIL import Image
 
 from edge.page.pin import spaced, station_pin
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.station import run_stepped, station_text
 from edge.station.config import read_station
-from tests.edge.page.phone import CHROMIUM, DRIVER, Phone
 from tests.edge.page.serving import handheld, port_in
-
-pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver")
 
 PAGE = '\n[page]\nport = 0\n[[lots.limits]]\nclasses = ["unripe"]\ndeduct = 0.1\n'
 NAME = "Lorry <b>12</b>"
-
-
-@pytest.fixture(scope="module")
-def downloads(tmp_path_factory):
-    return tmp_path_factory.mktemp("downloads")
-
-
-@pytest.fixture(scope="module")
-def phone(downloads):
-    phone = Phone(downloads)
-    yield phone
-    phone.browser.quit()
-
-
-def snap(phone, name):
-    """Set RIPELINE_SCREENSHOTS to a folder to see what the test saw."""
-    if folder := os.environ.get("RIPELINE_SCREENSHOTS"):
-        phone.browser.save_screenshot(Path(folder) / f"{name}.png")
 
 
 def test_a_lot_on_a_belt_from_sign_in_to_report(phone, model, downloads, tmp_path, capsys):
@@ -72,7 +48,7 @@ def test_a_lot_on_a_belt_from_sign_in_to_report(phone, model, downloads, tmp_pat
             phone.sees("0", "#fruit")
             start.set()
             phone.sees("8", "#fruit")
-            snap(phone, "belt")
+            phone.snap("belt")
 
             phone.tap("Teach")
             phone.until(lambda: phone.find(".crop img").get_property("naturalWidth"))
@@ -81,14 +57,14 @@ def test_a_lot_on_a_belt_from_sign_in_to_report(phone, model, downloads, tmp_pat
             truth[number - 1] = "unripe" if truth[number - 1] == "ripe" else "ripe"
             phone.tap(truth[number - 1])
             phone.sees(truth[number - 1], "[aria-pressed=true]")
-            snap(phone, "teach")
+            phone.snap("teach")
 
             phone.tap("Live")
             phone.tap("Close lot")
             phone.find("dialog[open]")
             phone.tap("Close lot")
             phone.sees(f"Deduct {10 * truth.count('unripe') / 8:g}% of the price", ".verdict")
-            snap(phone, "report")
+            phone.snap("report")
             phone.tap("CSV")
             phone.tap("Save report")
             phone.until(lambda: {path.suffix for path in downloads.iterdir()} == {".csv", ".html"})
@@ -124,7 +100,7 @@ def test_grading_in_the_hand_by_button_and_by_phone(phone, model, photos, tmp_pa
 
         phone.browser.find_element(value="photo").send_keys(str(tmp_path / "large.jpg"))
         phone.sees("unripe", "#result")
-        snap(phone, "handheld")
+        phone.snap("handheld")
         phone.until(phone.find("#undo").is_enabled)
         phone.tap("Undo last")
         phone.sees("Undone: unripe", "#toast")

@@ -1,13 +1,23 @@
 import json
 import shutil
+from contextlib import closing
+from functools import partial
 
+import cv2
 import numpy as np
 import pytest
 
 from edge import read_photo
 from edge.hardware.boards.simulated import press, wires
 from edge.hardware.cameras import metering
+from edge.hardware.cameras.settings import Exposure
+from edge.hardware.clock import Clock
 from edge.records.database import crop_path
+from edge.simulation.belt import DrawnBelt
+from edge.simulation.drawing import SKINS, DrawnFruit
+from edge.simulation.station import run_stepped
+from edge.simulation.stepped import SteppedOutputs
+from edge.station.eye import Eye
 from tests.fakes.cameras import Scene, plug_in_picamera
 from tests.fakes.stations import changes, replay, rows, running, until, write_station
 
@@ -94,3 +104,33 @@ def test_a_long_press_ends_a_simulated_station_and_nothing_else(tmp_path, model,
         until(run.done)
     assert "A real board would shut down now" in capsys.readouterr().err
     assert rows(station) == []
+
+
+def test_the_first_hooded_shot_waits_for_gains_that_come_late(tmp_path, model, monkeypatch):
+    station = write_station(tmp_path, model, "handheld", "picamera", "[handheld]\nhood = true\n[page]")
+    scene, clock = Scene(lambda: np.full((48, 64, 3), 120, np.uint8)), Clock()
+    scene.frame_s, scene.gains_late_by = 1 / 15, 5
+    plug_in_picamera(monkeypatch, scene)
+    held = Exposure(exposure_ms=4, gain=1)
+    with (
+        closing(SteppedOutputs(clock, station.pin_plan(None))) as outputs,
+        closing(Eye(station, outputs, clock, held)) as eye,
+    ):
+        assert eye.shot().rgb[0, 0].tolist() == [120, 120, 120]
+
+
+def test_an_oval_fruit_has_one_diameter_in_the_hand_and_on_a_belt(tmp_path, model, ripeline):
+    oval = partial(DrawnFruit.random, SKINS["ripe"], stretch=2)
+    belt = DrawnBelt(1, kinds={"ripe": oval}, diameters_mm=(40, 40), wander=0)
+    station = write_station(tmp_path, model, "belt", "belt.mp4")
+    run_stepped(station, belt.frames)
+
+    (view := tmp_path / "view").mkdir()
+    table = np.full((300, 480, 3), 235, np.uint8)
+    cv2.imwrite(str(view / "a.png"), cv2.rectangle(table.copy(), (40, 120), (439, 180), (60, 60, 60), -1))
+    station = write_station(tmp_path, model, "handheld", view, "[handheld]\nhood = true")
+    ripeline("calibrate", station.file, "--length-mm", 400 * belt.mm_per_px)
+    oval(np.random.default_rng(0)).paint(table, 240, 150, 40 / belt.mm_per_px)
+    cv2.imwrite(str(view / "a.png"), table[..., ::-1])
+    replay(station)
+    assert [row["diameter_mm"] for row in rows(station)] == pytest.approx([40 * 2**0.5] * 2, abs=1.5)

@@ -167,17 +167,16 @@ def test_an_emptied_lot_book_costs_no_exported_correction(mill, tmp_path):
     assert photo.exists()
 
 
-@pytest.mark.parametrize("table", ["fruit", "run", "identity"])
+@pytest.mark.parametrize("table", ["fruit", "run", "identity", "due"])
 def test_a_ruined_page_costs_only_itself_and_the_operator_is_told_until_they_answer(mill, table):
     mill.run("lot start", "A")
-    mill.grade("ripe", 16)
-    mill.grade("unripe", 16)
+    mill.grade("ripe")
     mill.correct(1, "turning")
     mill.zero_the_page_of("records.sqlite", table)
     for _ in range(2):
         mill.grade("turning", 1)
         assert "damaged-1" in mill.run("lot list").stderr
-    assert mill.counts(1) == {"ripe": 15, "unripe": 16, "turning": 3}
+    assert mill.counts(1) == ({"lost": 4, "turning": 2} if table == "fruit" else {"ripe": 3, "turning": 3})
     assert "damaged-1" in mill.run("doctor").stdout
     mill.run("dismiss")
     assert mill.run("lot list").stderr == ""

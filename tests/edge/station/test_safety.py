@@ -195,8 +195,8 @@ def test_under_systemd_it_reports_in_and_a_signal_leaves_all_off(tmp_path, model
     until(lambda: not levels[RUNNING])
 
 
-@pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGQUIT])
-def test_the_keys_that_suspend_or_abort_a_job_end_the_station_with_all_off(tmp_path, model, photos, number):
+@pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGQUIT, signal.SIGINT, signal.SIGHUP])
+def test_the_signals_of_a_terminal_end_the_station_with_all_off(tmp_path, model, photos, number):
     station = write_station(tmp_path, model, "handheld", photos / "ripe", f"{BEACON}[button]\npin = 5")
     levels = wires(station.records)
     command = [sys.executable, "-m", "edge", "run", station.file]

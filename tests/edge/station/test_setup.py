@@ -1,5 +1,6 @@
 import re
 from functools import partial
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -55,6 +56,14 @@ def test_init_writes_a_file_that_holds_with_every_option_switched_on(
     station = read_station(path)
     station.check_board("pi")
     assert station.page
+
+
+def test_init_writes_any_class_name_as_toml(tmp_path, model, ripeline, monkeypatch):
+    names = ['del\x7f "q" \\', "tab\t", "unknown"]
+    card = Grader(model).card.model_copy(update={"classes": names})
+    monkeypatch.setattr("edge.station.setup.template.open_model", lambda _: SimpleNamespace(card=card))
+    ripeline("init", model, "-o", tmp_path / "station.toml", "--mode", "belt", "--good", names[0])
+    assert read_station(tmp_path / "station.toml").gates[0].takes == names[:1]
 
 
 def test_init_drives_no_real_gate_on_a_guess(tmp_path, model, ripeline):
@@ -152,7 +161,8 @@ def test_capture_corrects_and_marks_photos_once_calibrated(tmp_path, ripeline):
 
 def test_capture_on_a_belt_gives_photos_that_a_model_can_grade(tmp_path, model, clip, ripeline):
     station = write_station(tmp_path, "absent.onnx", "belt", clip)
-    assert "6 fruit" in ripeline("capture", station.file, "mixed", "-o", tmp_path).stdout
+    said = ripeline("capture", station.file, "mixed", "-o", tmp_path).output
+    assert ("6 fruit" in said, ".jpg" in said) == (True, False)
     grader = Grader(model)
     labels = [
         grader.grade_file(next(tmp_path.glob(f"mixed/*_fruit{n}_view1.jpg")))[0].label for n in range(1, 7)
