@@ -33,7 +33,7 @@ VIEWERS = 5
 PICTURE_EVERY_S, PICTURES_A_STATUS = 0.17, 4  # as the live screen asks
 PHOTOS_ONLY = 'mode = "handheld"\nboard = "simulated"\nmodel = "model.onnx"\nrecords = "records"\n'
 
-_FILL = """
+FILL = """
     WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < :fruit)
     INSERT INTO fruit (run, time, label, confidence, status, probabilities, diameter_mm, views,
                        touching, outcome)
@@ -180,7 +180,7 @@ def fill(station_file: Path, fruit: int, lots: int) -> float:
             lot = start_lot(book, {"name": f"Lorry {number}", "block": f"B{number % 40}"}, rules, now)
             with records:
                 values = fruit // lots, json.dumps(card.classes), probabilities
-                records.execute(_FILL, dict(zip(("fruit", "classes", "probabilities"), values, strict=True)))
+                records.execute(FILL, dict(zip(("fruit", "classes", "probabilities"), values, strict=True)))
             if number < lots:  # with no search for sample photos, of which there are none
                 with book.writing():
                     closed = [now.seconds, book.last_fruit(), lot.id]

@@ -130,6 +130,8 @@ def _merge(records: Path, backup: Path) -> None:
                 WHERE id IN ({_LATER_IN_BACKUP("lot")} INTERSECT SELECT id FROM backup.lot)""",
             """DELETE FROM main.lot WHERE (damaged OR closed IS NULL)
                AND id IN (SELECT id FROM backup.lot WHERE closed AND damaged IS NULL)""",
+            """INSERT INTO main.written_off SELECT * FROM backup.written_off WHERE true
+               ON CONFLICT (name) DO UPDATE SET number = max(number, excluded.number)""",
         ):
             database.execute(statement)
         _add_rows(database, ("lot", "change", "photo"))
@@ -160,7 +162,7 @@ def _settle(book: Book) -> None:
 def _copy_missing(source: Path, target: Path) -> None:
     names = [path.relative_to(source) for pattern in _OTHER_FILES for path in source.glob(pattern)]
     missing = [name for name in names if not (target / name).exists()]
-    for name in progress(missing, "Copying photos", len(missing)):
+    for name in progress(missing, "Copying photos", len(missing)) if missing else ():
         try:
             content = (source / name).read_bytes()
         except FileNotFoundError:  # the station has just made room

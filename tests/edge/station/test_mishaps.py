@@ -315,3 +315,17 @@ def test_a_photo_that_a_person_has_filed_again_stays_where_they_put_it(mill, tmp
     (folder / "turning").rename(folder / "unripe")
     assert "is in unripe, where the station has turning" in mill.run("corrections", "-o", folder).stdout
     assert [path.parent.name for path in folder.rglob("*.jpg")] == ["unripe"]
+
+
+def test_lost_numbers_stay_used_on_a_new_card(mill, tmp_path):
+    mill.run("lot start", "A")
+    mill.grade("ripe")
+    old = mill.copy_of("records.sqlite")
+    mill.grade("unripe")
+    mill.overwrite("records.sqlite", old)
+    mill.run("restore", shutil.copytree(mill.records, tmp_path / "copy"))
+    mill.run("backup", "-o", tmp_path / "backup")
+    shutil.rmtree(mill.records)
+    mill.run("restore", tmp_path / "backup")
+    mill.grade("turning", 1)
+    assert mill.counts(1) == {"ripe": 4, "lost": 4, "turning": 1}
