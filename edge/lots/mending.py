@@ -52,6 +52,8 @@ def _own_up_to_damage(book: Book, now: Moment) -> None:
             continue
         give_notice(book, now, SALVAGED, folder.name)
         if not any(folder.glob(f"{BOOK.file_name}*")):
+            if gaps := book.value("SELECT max(id) - count(*) FROM fruit"):
+                give_notice(book, now, FRUIT_LOST, str(gaps))
             continue
         if book.value("SELECT count(*) FROM change") == book.highest("change"):
             _amend_from_the_log(book)
