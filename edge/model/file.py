@@ -1,6 +1,7 @@
 """Opening a model file, and refusing one that is not ours, not whole, or not right on this machine."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from edge.model.card import Card, read_card
 from edge.model.runtime import SELF_TEST_VALUES, Runtime
 
 MAX_BYTES = 1_000_000_000
+_TOO_NEW = re.compile(r"(Opset \d+) is under development|Unsupported model (IR version: \d+)")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ def open_model(path: Path, threads: int = 1) -> ModelFile:
     try:
         runtime = Runtime(content, threads)
     except Exception as error:  # onnxruntime's errors share no base class
+        if newer := _TOO_NEW.search(str(error)):
+            cause = f"it is too new for this onnxruntime ({newer[1] or newer[2]})"
+            raise FileError(path, f"{cause}; upgrade that, or train or import it again here") from error
         raise FileError(path, "it is damaged, or not an ONNX file; copy or train it again") from error
 
     card = read_card(runtime.metadata, path)

@@ -14,7 +14,7 @@ from edge.model.file import open_model
 from edge.model.finders import finder_for
 from edge.vision.crop import cut
 from edge.vision.finder import Find
-from edge.vision.photos import read_photo
+from edge.vision.photos import Picture, pixels_of, read_photo
 from edge.vision.quality import advice
 
 Sensors = Mapping[str, float]
@@ -33,10 +33,10 @@ class Grader:
         self.finder = finder_for(self.card, self.runtime)
 
     def grade(
-        self, rgb: np.ndarray, sensors: Sensors | None = None, mm_per_px: float | None = None
+        self, rgb: Picture, sensors: Sensors | None = None, mm_per_px: float | None = None
     ) -> list[Fruit]:
-        """The fruit in a height x width x 3 uint8 array, largest first. With a scale, they are sized too."""
-        _check_picture(rgb)
+        """The fruit in an RGB uint8 array or a PIL image, largest first. With a scale, they are sized too."""
+        rgb = pixels_of(rgb)
         return [self.grade_find(rgb, find, sensors, mm_per_px) for find in self.finder.find_in_photo(rgb)]
 
     def grade_find(
@@ -81,10 +81,3 @@ class Grader:
         ]:
             raise RipelineError(f"this model also needs a reading of {', '.join(missing)}")
         return readings
-
-
-def _check_picture(rgb: np.ndarray) -> None:
-    if not isinstance(rgb, np.ndarray):
-        raise RipelineError(f"expected an RGB array, not {type(rgb).__name__}; `grade_file` takes a path")
-    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.size == 0:
-        raise RipelineError(f"expected a height x width x 3 array of uint8, not {rgb.shape} of {rgb.dtype}")

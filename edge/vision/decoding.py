@@ -93,16 +93,16 @@ def _upright(image: Image.Image, stored_wh: tuple[int, int]) -> tuple[np.ndarray
     image.load()
     # Not `exif_transpose`: it rewrites the tags too, and fails on those of many phones.
     turn = _turn_of(image)
-    image = _as_rgb(image)
+    image = as_rgb(image)
     if turn in _TURNS:
         image = image.transpose(_TURNS[turn])
-    # Some formats turn themselves as they load, but none that can be drafted.
-    return np.asarray(image), (
-        stored_wh[::-1] if turn in range(5, 9) else stored_wh
-    ) if drafted else image.size
+    if not drafted:  # some formats turn themselves as they load, but none that can be drafted
+        return np.asarray(image), image.size
+    return np.asarray(image), stored_wh[::-1] if turn in range(5, 9) else stored_wh
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
+def as_rgb(image: Image.Image) -> Image.Image:
+    """In 8-bit sRGB, on white where it is transparent."""
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))

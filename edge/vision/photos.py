@@ -5,10 +5,16 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from edge.errors import FileError
+from edge.errors import FileError, RipelineError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Picture: TypeAlias = "np.ndarray | Image"
 
 MAX_BYTES = 500_000_000
 DETAIL_PX = 720  # a JPEG shrinks as it decodes while its shorter side keeps this many pixels
@@ -59,6 +65,26 @@ def read_photo(path: Path | str, detail_px: int | None = DETAIL_PX, max_decoded:
     if size > MAX_BYTES:
         raise FileError(path, f"it is over the limit of {MAX_BYTES // 10**6} MB; save it smaller")
     return Photo(*decode(Path(path), detail_px, max_decoded))
+
+
+def pixels_of(picture: Picture) -> np.ndarray:
+    """An RGB array as it is, or a PIL image's pixels in the colours that `read_photo` would give."""
+    if not isinstance(picture, np.ndarray):
+        from PIL.Image import Image
+
+        from edge.vision.decoding import as_rgb
+
+        if not isinstance(picture, Image):
+            kind = type(picture).__name__
+            raise RipelineError(
+                f"expected an RGB array or a PIL image, not {kind}; `grade_file` takes a path"
+            )
+        picture = np.asarray(as_rgb(picture))
+    if picture.dtype != np.uint8 or picture.ndim != 3 or picture.shape[2] != 3 or picture.size == 0:
+        raise RipelineError(
+            f"expected a height x width x 3 array of uint8, not {picture.shape} of {picture.dtype}"
+        )
+    return picture
 
 
 def is_clutter(name: str) -> bool:

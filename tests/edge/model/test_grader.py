@@ -5,6 +5,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from PIL import Image, ImageCms
 
 from edge import Grader, RipelineError, read_photo
 from edge.fruit import Box
@@ -55,6 +56,18 @@ def test_odd_sizes_are_graded_without_confidence(model, shape):
 def test_a_reversed_view_of_an_array_is_graded_like_a_copy(model):
     rgb = picture((SKINS["ripe"], 250, 120))
     assert Grader(model).grade(rgb[..., ::-1].copy()[..., ::-1]) == Grader(model).grade(rgb)
+
+
+def test_a_pil_image_is_graded_in_the_colours_of_its_profile(model):
+    rgb = picture((SKINS["ripe"], 250, 120))
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    green_first = Image.fromarray(rgb[..., [1, 0, 2]]).convert("RGBA")
+    swapped = srgb.replace(b"rXYZ", b"....").replace(b"gXYZ", b"rXYZ").replace(b"....", b"gXYZ")
+    grader = Grader(model)
+    assert grader.grade(Image.fromarray(rgb)) == grader.grade(rgb)
+    assert grader.grade(green_first)[0].label != "ripe"
+    green_first.info["icc_profile"] = swapped
+    assert grader.grade(green_first)[0].label == "ripe"
 
 
 @pytest.mark.parametrize("wrong", [np.zeros((9, 9), np.uint8), np.zeros((9, 9, 3)), "a.jpg"])
@@ -108,6 +121,13 @@ def without_card(model):
     return graph.SerializeToString()
 
 
+def stamped(model, opset=17, ir_version=8):
+    graph = onnx.load(model)
+    graph.ir_version = ir_version
+    next(entry for entry in graph.opset_import if not entry.domain).version = opset
+    return graph.SerializeToString()
+
+
 def with_flipped_weight(model):
     content = bytearray(model.read_bytes())
     constants = [a.t for node in onnx.load(model).graph.node for a in node.attribute if a.t.ByteSize()]
@@ -120,6 +140,8 @@ def with_flipped_weight(model):
     ("spoil", "cause"),
     [
         (lambda model: model.read_bytes()[:5000], "damaged, or not an ONNX file"),
+        (lambda model: stamped(model, opset=99), "too new.*Opset 99"),
+        (lambda model: stamped(model, ir_version=99), "too new.*IR version: 99"),
         (without_card, "not a Ripeline model"),
         (with_flipped_weight, "checksum"),
         (lambda model: with_card(model, lambda card: card.update(format=99)), "format 99.*upgrade"),
