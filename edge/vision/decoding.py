@@ -2,13 +2,12 @@
 
 import math
 import struct
-from contextlib import suppress
+import threading
 from pathlib import Path
 
 import numpy as np
-from pi_heif import HeifImageFile, register_heif_opener
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.JpegImagePlugin import JpegImageFile
 
 from edge.errors import FileError
 
@@ -26,6 +25,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_LIFTING = threading.Lock()
 
 register_heif_opener()
 
@@ -67,14 +67,16 @@ def orientation(path: Path) -> int:
 
 
 def _opened(path: Path) -> Image.Image:
-    """Pillow's limit is below a phone's largest photos, and can be raised only for the whole process."""
+    """Pillow's limit is below a phone's largest photos. It is the process's, so it is put straight back."""
     try:
         return Image.open(path)
     except Image.DecompressionBombError:
-        for reader in (JpegImageFile, HeifImageFile):
-            with suppress(SyntaxError):
-                return reader(path)
-        raise
+        with _LIFTING:
+            limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+            try:
+                return Image.open(path)
+            finally:
+                Image.MAX_IMAGE_PIXELS = limit
 
 
 def _too_large(limit: str) -> str:

@@ -50,13 +50,14 @@ def command(
 
     Example: ripeline compare photos/ --feature mean-lab,glcm --classifier svm,knn -o best.onnx
     """
-    from edge.files import check_output, write_whole
+    from edge.files import write_whole
     from export.comparison import saving
     from export.comparison.candidates import Choices
     from export.comparison.compare import Plan, candidates_for, compare
     from export.comparison.papers import paper_named
     from export.datasets.dataset import Layout
     from export.jobs.boxes import read_fruit
+    from export.jobs.comparing import check_outputs
     from export.jobs.keeping import Destination
     from export.jobs.saving import write_model
     from export.reports.comparison import comparison_report, print_comparison
@@ -66,15 +67,7 @@ def command(
     repeated = paper_named(paper) if paper else None
     if repeated and (recipes or choices):
         raise click.ClickException("--paper brings its own recipes and parts; leave out the others")
-    check_output(report, ".html")
-    if output:
-        check_output(output)
-        if output.with_suffix(".html").resolve() == report.resolve():
-            raise click.ClickException(
-                f"{report} will be the winner's own report; give --report another name"
-            )
-    if csv:
-        saving.check_folder(csv)
+    check_outputs(report, output, csv, [*data, options["sensors"], *recipes])
 
     dataset = read_fruit(data, Layout(**options))
     candidates = candidates_for(dataset, recipes, choices, repeated)

@@ -1,6 +1,7 @@
 """A comparison as plain data: JSON for programs, and CSV files for another tool to repeat or extend it."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -17,6 +18,7 @@ from export.datasets.dataset import Sample
 from export.heads.examples import Examples
 
 FORMAT_VERSION = 1
+_OUR_RUN = re.compile(rb"\W*name,value\s+format,\d")
 
 Rows = Iterable[Iterable[object]]
 
@@ -29,16 +31,22 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
     return {**_run(comparison), "winner": comparison.scores, "ranking": ranking}
 
 
+def recipe_file(report: Path) -> Path:
+    return report.with_suffix(".winner.toml")
+
+
 def save_recipe(comparison: Comparison, report: Path) -> Path:
     """The winner's, beside the report, since no name says which parts were swapped in."""
-    file, recipe = report.with_suffix(".winner.toml"), comparison.ranking[0].candidate.recipe
+    file, recipe = recipe_file(report), comparison.ranking[0].candidate.recipe
     write_whole(file, tomli_w.dumps(recipe.model_dump(exclude_none=True, exclude={"description"})).encode())
     return file
 
 
 def check_folder(folder: Path) -> None:
     """The names are common ones, and might be those of a user's own tables."""
-    if folder.is_file() or (any(folder.glob("*")) and not (folder / "run.csv").is_file()):
+    run = folder / "run.csv"
+    is_ours = run.is_file() and _OUR_RUN.match(run.read_bytes())
+    if folder.is_file() or (any(folder.glob("*")) and not is_ours):
         raise FileError(folder, "this holds other files; give --csv a new folder")
 
 

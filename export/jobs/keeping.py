@@ -1,11 +1,12 @@
 """Where a model is written, so that none is lost unless the user named it as the one to replace."""
 
 import shutil
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from edge.files import check_output
+from edge.files import check_not_among, check_output
 from edge.model.similar import index_path
 
 USUAL = Path("model.onnx")
@@ -17,14 +18,21 @@ class Destination:
     keeps_what_is_there: bool = False
 
     @classmethod
-    def of(cls, asked: Path | None, against: Path | None = None) -> "Destination":
+    def of(cls, asked: Path | None, against: Path | None = None, finder: Path | None = None) -> "Destination":
         """The new model may prove the worse, so by default it does not take the place of `against`."""
         path = asked or USUAL
-        is_rival = against is not None and against.exists() and path.exists() and path.samefile(against)
-        if is_rival and not asked:
+        if not asked and _is_same(path, against):
             path = _unused(path, "new")
         check_output(path)
-        return cls(path, path.exists() and (is_rival or not asked))
+        is_input = _is_same(path, against) or _is_same(path, finder)
+        return cls(path, path.exists() and (is_input or not asked))
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path.with_suffix(".checkpoint")
+
+    def check_spares(self, inputs: Sequence[Path | str | None]) -> None:
+        check_spares([*_files(self.path), self.checkpoint], inputs)
 
     def make_way(self) -> Path | None:
         """Copy a model that is to be kept, with its report and index, and say where to."""
@@ -35,6 +43,17 @@ class Destination:
             if file.exists():
                 shutil.copy2(file, copy)
         return kept
+
+
+def check_spares(outputs: Iterable[Path], inputs: Sequence[Path | str | None]) -> None:
+    """Folders are passed over: none of a model's files has the suffix of a photo or a label."""
+    files = [Path(each) for each in inputs if each and Path(each).is_file()]
+    for output in outputs:
+        check_not_among(output, files)
+
+
+def _is_same(path: Path, other: Path | None) -> bool:
+    return other is not None and other.exists() and path.exists() and path.samefile(other)
 
 
 def _files(model: Path) -> list[Path]:

@@ -41,8 +41,9 @@ def train(
 
     The recipe, and whatever `layout` leaves out, are by default those of the model `against`.
     """
-    destination, old = Destination.of(model, against), OldModel(against) if against else None
+    destination, old = Destination.of(model, against, finder_from), OldModel(against) if against else None
     layout, sources = layout or Layout(), listed(data)
+    destination.check_spares([*sources, *scenes, layout.sensors, recipe_name])
     grader_name, finder_recipe = _recipes(recipe_name or "default")
     boxed = [source for source in sources if holds_boxes(source)]
     if finder_recipe and not (boxed or scenes):
@@ -78,7 +79,7 @@ def train(
             console.print(f"Keeping the finder of {kept}")
             lesson = Lesson(TaughtFinder.read(kept), kept_from=kept.name)
         elif boxes:
-            lesson = boxes.teach(finder_recipe, destination.path.with_suffix(".checkpoint"), weights)
+            lesson = boxes.teach(finder_recipe, destination.checkpoint, weights)
         else:
             from export.jobs.scenes import teach_from_scenes  # with it come PyTorch and the large models
 
@@ -96,7 +97,7 @@ def train(
 
     trained = write_model(destination, measured, fitted, remarks, lesson)
     if boxes and not kept:
-        destination.path.with_suffix(".checkpoint").unlink()
+        destination.checkpoint.unlink()
     return trained
 
 

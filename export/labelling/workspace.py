@@ -57,7 +57,7 @@ class Round(BaseModel):
     test: dict[str, Any] | None
 
 
-class Ledger(BaseModel):
+class Ledger(BaseModel, extra="forbid"):  # or any JSON of this name would pass, and be overwritten
     format: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
     held_out: list[str] = []  # keys of photos, fixed in the first round so that rounds compare
     rounds: list[Round] = []

@@ -149,6 +149,7 @@ def test_a_phones_largest_jpeg_is_read_whatever_limit_pillow_has(upright, tmp_pa
     upright.save(tmp_path / "a.jpg")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
     assert_same(read_photo(tmp_path / "a.jpg").rgb, upright)
+    assert Image.MAX_IMAGE_PIXELS == 10
 
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

@@ -145,7 +145,7 @@ def test_what_cannot_be_imported_is_named(options, cause, tmp_path, refusal):
 def test_other_files_are_refused_and_the_source_is_kept(tmp_path, refusal):
     (tmp_path / "best.pt").write_bytes(b"PK\3\4 a pickle")
     assert "not an ONNX file" in refusal("import", tmp_path / "best.pt", "-o", tmp_path / "m.onnx")
-    assert "would be lost" in refusal("import", v8(tmp_path / "best.onnx"), "-o", tmp_path / "best.onnx")
+    assert "would overwrite" in refusal("import", v8(tmp_path / "best.onnx"), "-o", tmp_path / "best.onnx")
 
 
 def test_a_model_in_the_usual_place_is_kept(tmp_path, ripeline, monkeypatch):
