@@ -3,7 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -58,7 +58,7 @@ def contents():
     ],
 )
 def test_an_output_that_would_cost_a_file_is_refused(refusal, command, cause, monkeypatch):
-    monkeypatch.setitem(sys.modules, "export.finders.fitting", SimpleNamespace(fit_detector=None))  # PyTorch
+    monkeypatch.setitem(sys.modules, "export.finders.fitting", Mock())  # which needs PyTorch
     before = contents()
     assert cause in refusal(*command.split())
     assert contents() == before
