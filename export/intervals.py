@@ -22,11 +22,14 @@ class Evidence:
         return 2 if self.cross_validated else 1
 
     def share(self, flags: np.ndarray) -> list[float]:
-        """Wilson's interval."""
+        """Wilson's interval, on Korn and Graubard's count of how many separate samples these are worth."""
         if not len(flags):
             return [0.0, 1.0]
         share, spread, separate = float(flags.mean()), self._variance(flags), len(np.unique(self.groups))
-        count = float(np.clip(share * (1 - share) / spread, separate, len(flags))) if spread else separate
+        count = float(separate)
+        if spread and separate > 1:
+            doubt = (t.ppf(0.975, separate - 1) / t.ppf(0.975, len(flags) - 1)) ** 2  # of the spread itself
+            count = float(np.clip(share * (1 - share) / spread / doubt, separate, len(flags)))
         pull = float(norm.ppf(0.975)) ** 2 * self._widening / count
         centre, reach = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4) ** 0.5
         return [max(0.0, (centre - reach) / (1 + pull)), min(1.0, (centre + reach) / (1 + pull))]

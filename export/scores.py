@@ -31,12 +31,13 @@ def score_grades(
     }
     present = [each for each in by_class.values() if each["samples"]]
     errors = probabilities - (labels[:, None] == np.arange(len(classes)))
-    varied = len(present) > 1
+    varied, interval = len(present) > 1, evidence.share(right)
+    least = min(interval[0], _least_mean_recall(labels, right, evidence))
     scores = {
         "samples": len(labels),
         "accuracy": float(right.mean()),
-        "interval": evidence.share(right),
-        "beats_guessing": _least_mean_recall(labels, right, evidence) > _chance(labels, len(classes)),
+        "interval": interval,
+        "beats_guessing": least > _chance(labels, len(classes)),
         **{name: _mean([each[name] for each in present]) for name in _AVERAGED},
         "kappa": float(metrics.cohen_kappa_score(labels, guesses)) if varied else None,
         "mcc": float(metrics.matthews_corrcoef(labels, guesses)) if varied else None,

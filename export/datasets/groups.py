@@ -1,7 +1,7 @@
 """Which samples are of the same fruit, so that they stay on one side of every split."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,12 +11,13 @@ from export.datasets.clips import LEAST_PHOTOS, Likest
 from export.datasets.corrections import is_correction
 from export.datasets.dataset import Dataset, Sample
 from export.datasets.folds import FOLDS
-from export.datasets.lookalikes import joined, series
+from export.datasets.links import joined, same_key
+from export.datasets.lookalikes import series
 from export.datasets.pictures import Pictures
+from export.datasets.repeats import TELLING_READINGS
 
 # Views from `ripeline capture`, and Roboflow's altered copies of one photo.
 NAMED_FRUIT = re.compile(r"(.*fruit[^_]*)_view\d+[._]|(.+)\.rf\.[0-9a-f]+\.")
-TELLING_READINGS = 3  # fewer can be equal by chance
 ONE_FRUIT = 0.8  # a class with more than this share in one group cannot be tested on other fruit
 LEAST_SETS, MOST_IN_A_SET = 20, 8  # of look-alikes
 
@@ -59,24 +60,22 @@ def fruit_names(dataset: Dataset) -> list[Hashable]:
 def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) -> Grouping:
     """Identical samples always share a group. Without --group, so do photos that look like one fruit."""
     samples = dataset.samples
-    groups = _tied(_tied(np.arange(len(samples)), names), [sample.fingerprint for sample in samples])
+    keys: list[list[Hashable]] = [names, [sample.fingerprint for sample in samples]]
     if len(dataset.sensors) >= TELLING_READINGS:
-        groups = _tied(groups, [sample.readings for sample in samples])
+        keys.append([sample.readings for sample in samples])
     if pictures:
-        groups = _tied(groups, pictures.originals.tolist())
+        keys.append(pictures.originals.tolist())
+    groups = joined(np.arange(len(samples)), *map(same_key, keys))
     if dataset.layout.group:
         return splittable(dataset, groups, f"--group {dataset.layout.group}")
     if pictures is None:
         return splittable(dataset, groups, dataset.grouped_by or "identical rows")
     unnamed = np.array([name is None for name in names])
     clips, guessed = _frames_of_clips(dataset, groups, pictures)
-    groups = joined(groups, *clips.T)
+    groups = joined(groups, clips.T)
     for members in _by_class(dataset).values():
         among = members[unnamed[members]]
-        _, first, which = np.unique(
-            series(pictures.likenesses[among]), return_index=True, return_inverse=True
-        )
-        groups = joined(groups, among, among[first[which]])
+        groups = joined(groups, among[same_key(series(pictures.likenesses[among]).tolist())])
     named = "" if unnamed.all() else f"{dataset.grouped_by or 'file names'} and "
     grouping = splittable(dataset, groups, f"{named}near-duplicate photos")
     return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures))
@@ -120,9 +119,3 @@ def _by_class(dataset: Dataset) -> dict[str, np.ndarray]:
     return {
         dataset.classes[label]: np.flatnonzero(dataset.labels == label) for label in np.unique(dataset.labels)
     }
-
-
-def _tied(groups: np.ndarray, keys: Sequence[Hashable]) -> np.ndarray:
-    first: dict[Hashable, int] = {}
-    partners = [index if key is None else first.setdefault(key, index) for index, key in enumerate(keys)]
-    return joined(groups, np.arange(len(keys)), np.array(partners))

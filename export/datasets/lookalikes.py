@@ -7,8 +7,6 @@ sides of one apple. So a twin must stand apart from all others, and a series fol
 import cv2
 import numpy as np
 from scipy.ndimage import median_filter, percentile_filter
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 
 from edge.vision.crop import Crop
@@ -31,12 +29,6 @@ def likeness(crop: Crop) -> np.ndarray:
         (left, top), (right, bottom) = np.rint([centre - reach, centre + reach]).clip(0).astype(int)
         both = both[top:bottom, left:right]
     return cv2.resize(both, (LIKENESS_PX, LIKENESS_PX), interpolation=cv2.INTER_AREA)
-
-
-def joined(groups: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """`groups`, numbered below their count, once each sample in `first` is tied to its like in `second`."""
-    links = coo_array((np.ones(len(first), bool), (groups[first], groups[second])), (len(groups),) * 2)
-    return connected_components(links, directed=False)[1][groups]
 
 
 def twin_pairs(likenesses: np.ndarray) -> np.ndarray:

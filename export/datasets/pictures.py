@@ -15,7 +15,8 @@ from edge.vision.plain import cut_out
 from export.datasets.clips import is_scene, tones
 from export.datasets.copies import copy_pairs
 from export.datasets.grain import Grain
-from export.datasets.lookalikes import joined, likeness, twin_pairs
+from export.datasets.links import joined
+from export.datasets.lookalikes import likeness, twin_pairs
 
 LARGE = 3000  # a set from which less time goes into training on each photo, and so into comparing it
 
@@ -56,7 +57,7 @@ class Pictures:
         likenesses = np.stack([each.likeness for each in traits])
         pairs = np.concatenate([copy_pairs([each.grain for each in traits]), twin_pairs(likenesses)])
         return cls(
-            joined(np.arange(len(traits)), *pairs.T),
+            joined(np.arange(len(traits)), pairs.T),
             likenesses,
             np.stack([each.tones for each in traits]),
             np.array([each.scene for each in traits]),

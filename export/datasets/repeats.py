@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
+
+from export.datasets.links import Links, joined, same_key
 
 FEWEST_FRUIT = 8  # a column with fewer different values names a variety or an orchard
 MOST_REPEATS = 20
@@ -19,8 +19,6 @@ APART = 1.6  # how many times further the nearest other fruit lies than a fruit'
 FURTHER_ON = (7, 11, 17, 29, 47)  # a step to the next row is measured against steps of so many rows
 
 _ALIKE = "readings that are nearly alike"
-
-Links = np.ndarray  # 2 x pairs of rows
 
 
 @dataclass(frozen=True)
@@ -42,13 +40,13 @@ def find_repeats(
     alike = np.hstack([find(space, labels) for space in _spaces(rows) for find in finders])
     if column := _naming_column(rows, labels, other_columns):
         named = _same_name(other_columns[column])
-        fruit = _joined(len(rows), [named])
+        fruit = joined(np.arange(len(rows)), named)
         if not alike.size or (fruit[alike[0]] == fruit[alike[1]]).mean() > 0.8:
             return Repeats(fruit, f'the column "{column}"')
-        fruit = _joined(len(rows), [named, alike])
+        fruit = joined(np.arange(len(rows)), named, alike)
         if fruit.max() + 1 >= FEWEST_FRUIT:
             return Repeats(fruit, f'the column "{column}" and {_ALIKE}')
-    return Repeats(_joined(len(rows), [alike]), _ALIKE) if alike.size else None
+    return Repeats(joined(np.arange(len(rows)), alike), _ALIKE) if alike.size else None
 
 
 def _sorted_by_a_reading(rows: np.ndarray) -> bool:
@@ -58,19 +56,12 @@ def _sorted_by_a_reading(rows: np.ndarray) -> bool:
     return bool(((changes >= FEWEST_FRUIT) & (np.abs(ways.sum(axis=0)) > 0.9 * changes)).any())
 
 
-def _joined(count: int, links: Sequence[Links]) -> np.ndarray:
-    first, second = np.hstack(links)
-    return connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)), False)[1]
-
-
 def _none() -> Links:
     return np.zeros((2, 0), int)
 
 
 def _same_name(names: Sequence[str]) -> Links:
-    first: dict[str, int] = {}
-    pairs = [(row, first.setdefault(name, row)) for row, name in enumerate(names) if name]
-    return np.array(pairs, int).reshape(-1, 2).T
+    return same_key([name or None for name in names])
 
 
 def _naming_column(rows: np.ndarray, labels: np.ndarray, columns: Mapping[str, Sequence[str]]) -> str | None:
@@ -108,7 +99,7 @@ def _clusters(rows: np.ndarray, labels: np.ndarray) -> Links:
     row, rank = np.nonzero(np.cumsum(jumps[:, ::-1] > APART, axis=1)[:, ::-1])  # all before the last jump
     links = np.stack([row, nearest[row, rank]])
     links = links[:, np.isin(links[0] * len(rows) + links[1], links[1] * len(rows) + links[0])]
-    sets = _joined(len(rows), [links])
+    sets = joined(np.arange(len(rows)), links)
     sizes = np.bincount(sets)[sets]
     whole_class = (2 * sizes > np.bincount(labels)[labels]) & (labels.max() < FEWEST_FRUIT)
     closed = (sizes > 1) & (np.bincount(links[0], minlength=len(rows)) == sizes - 1) & ~whole_class

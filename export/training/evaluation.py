@@ -19,6 +19,7 @@ from export.datasets.dataset import Dataset, Sample
 from export.datasets.groups import fruit_names, group
 from export.datasets.pictures import Pictures
 from export.datasets.reading import read_test_data
+from export.datasets.repeats import TELLING_READINGS
 from export.intervals import Evidence
 from export.scores import Scores, errors_of, score_grades, score_sorting, score_values
 from export.training.cutting import main_fruit
@@ -52,13 +53,12 @@ def evaluate(
     if card.classes:
         scores |= {"accuracy": float(np.mean(~errors)), "interval": evidence.share(~errors)}
     scores |= score_sorting(errors, np.array([fruit.status if fruit else "" for fruit in fruits]), evidence)
-    trained_on = held_out_answers(card)
     return scores | {
         "samples": len(fruits),
         "of": dataset.noun,
         "not_found": len(fruits) - len(found),
         "groups": len(np.unique(evidence.groups)),
-        "trained_on": sum(sample.fingerprint in trained_on for sample in dataset.samples),
+        "trained_on": _trained_on(card, dataset),
     }
 
 
@@ -77,6 +77,14 @@ def grade_samples(grader: Grader, samples: Sequence[Sample], sensors: list[str])
 
     graded = in_parallel(grade, samples) if grader.card.takes_pictures else map(grade, samples)
     return list(progress(graded, "Grading", len(samples))) if samples else []
+
+
+def _trained_on(card: Card, dataset: Dataset) -> int:
+    """Among rows of one or two readings, a few are equal by chance."""
+    known = held_out_answers(card)
+    count = sum(sample.fingerprint in known for sample in dataset.samples)
+    is_telling = bool(dataset.photos) or len(dataset.sensors) >= TELLING_READINGS
+    return count if is_telling or 2 * count > min(len(known), len(dataset.samples)) else 0
 
 
 def _groups(dataset: Dataset) -> np.ndarray:

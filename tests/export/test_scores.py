@@ -79,3 +79,17 @@ def test_a_number_beats_guessing_only_by_more_than_luck():
     truth, noise = np.random.default_rng(0).normal(size=(2, 60))
     assert score_values(truth, truth + noise / 3)["beats_guessing"]
     assert not score_values(truth, truth / 50 + noise / 10)["beats_guessing"]
+
+
+def test_a_spread_that_is_judged_from_few_fruit_counts_for_less():
+    right, fruit = np.repeat([9, 5, 8, 6], 10) > np.tile(range(10), 4), np.repeat(range(4), 10)
+    low, high = Evidence(fruit).share(right)
+    each = right.reshape(4, 10).mean(axis=1)
+    assert high - low > 2 * 1.96 * each.std(ddof=1) / 2
+
+
+def test_an_accuracy_whose_interval_holds_chance_is_called_a_guess():
+    labels, evidence = np.repeat(range(3), 15), Evidence(np.arange(45), cross_validated=True)
+    guesses = np.where(np.tile(range(15), 3) < np.repeat([9, 6, 8], 15), labels, (labels + 1) % 3)
+    scores = score_grades("abc", labels, np.eye(3)[guesses], evidence)
+    assert (scores["interval"][0] < 1 / 3, scores["beats_guessing"]) == (True, False)

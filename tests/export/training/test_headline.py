@@ -73,3 +73,16 @@ def test_unknown_fruit_is_not_sorted_and_its_status_leads(ripeline, model, photo
     assert lines[0].startswith("Would sort 0.0% of 4")
     assert "100.0% unknown" in lines[1]
     assert ripeline("grade", model, tmp_path / "ripe/000.jpg").stdout.splitlines()[1].startswith("unknown (")
+
+
+def test_rows_that_are_equal_by_chance_are_not_called_trained_on(ripeline, tmp_path):
+    for name, readings in (("old", range(20)), ("new", range(18, 38))):
+        (tmp_path / f"{name}.csv").write_text(
+            "x,class" + "".join(f"\n{x * x % 83},{'ab'[x % 2]}" for x in readings)
+        )
+    ripeline("train", tmp_path / "old.csv", "-o", tmp_path / "m.onnx")
+    scores = (
+        ripeline("evaluate", tmp_path / "m.onnx", tmp_path / f"{name}.csv", "--json")
+        for name in ("old", "new")
+    )
+    assert [json.loads(each.stdout)["trained_on"] for each in scores] == [20, 0]
