@@ -2,13 +2,12 @@
 
 import math
 import struct
-from contextlib import suppress
+import threading
 from pathlib import Path
 
 import numpy as np
-from pi_heif import HeifImageFile, register_heif_opener
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, UnidentifiedImageError
-from PIL.JpegImagePlugin import JpegImageFile
 
 from edge.errors import FileError
 
@@ -26,6 +25,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_LIFTING = threading.Lock()
 
 register_heif_opener()
 
@@ -67,14 +67,16 @@ def orientation(path: Path) -> int:
 
 
 def _opened(path: Path) -> Image.Image:
-    """Pillow's limit is below a phone's largest photos, and can be raised only for the whole process."""
+    """Pillow's limit is below a phone's largest photos. It is the process's, so it is put straight back."""
     try:
         return Image.open(path)
     except Image.DecompressionBombError:
-        for reader in (JpegImageFile, HeifImageFile):
-            with suppress(SyntaxError):
-                return reader(path)
-        raise
+        with _LIFTING:
+            limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+            try:
+                return Image.open(path)
+            finally:
+                Image.MAX_IMAGE_PIXELS = limit
 
 
 def _too_large(limit: str) -> str:
@@ -93,16 +95,16 @@ def _upright(image: Image.Image, stored_wh: tuple[int, int]) -> tuple[np.ndarray
     image.load()
     # Not `exif_transpose`: it rewrites the tags too, and fails on those of many phones.
     turn = _turn_of(image)
-    image = _as_rgb(image)
+    image = as_rgb(image)
     if turn in _TURNS:
         image = image.transpose(_TURNS[turn])
-    # Some formats turn themselves as they load, but none that can be drafted.
-    return np.asarray(image), (
-        stored_wh[::-1] if turn in range(5, 9) else stored_wh
-    ) if drafted else image.size
+    if not drafted:  # some formats turn themselves as they load, but none that can be drafted
+        return np.asarray(image), image.size
+    return np.asarray(image), stored_wh[::-1] if turn in range(5, 9) else stored_wh
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
+def as_rgb(image: Image.Image) -> Image.Image:
+    """In 8-bit sRGB, on white where it is transparent."""
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         image = Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
