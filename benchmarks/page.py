@@ -33,7 +33,7 @@ VIEWERS = 5
 PICTURE_EVERY_S, PICTURES_A_STATUS = 0.17, 4  # as the live screen asks
 PHOTOS_ONLY = 'mode = "handheld"\nboard = "simulated"\nmodel = "model.onnx"\nrecords = "records"\n'
 
-_FILL = """
+FILL = """
     WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < :fruit)
     INSERT INTO fruit (run, time, label, confidence, status, probabilities, diameter_mm, views,
                        touching, outcome)
@@ -174,13 +174,13 @@ def fill(station_file: Path, fruit: int, lots: int) -> float:
         book.sql("PRAGMA synchronous = OFF")
         book.sql("PRAGMA wal_autocheckpoint = 1000")
         records.execute("PRAGMA synchronous = OFF")
-        records.execute("INSERT INTO run VALUES (1, 0, 'filler', ?)", [card.model_dump_json()])
+        records.execute("INSERT INTO run VALUES (1, 0, 'filler', ?, 0)", [card.model_dump_json()])
         for number in range(1, lots + 1):
             now = Moment(time.time() - (lots - number) * 900)
             lot = start_lot(book, {"name": f"Lorry {number}", "block": f"B{number % 40}"}, rules, now)
             with records:
                 values = fruit // lots, json.dumps(card.classes), probabilities
-                records.execute(_FILL, dict(zip(("fruit", "classes", "probabilities"), values, strict=True)))
+                records.execute(FILL, dict(zip(("fruit", "classes", "probabilities"), values, strict=True)))
             if number < lots:  # with no search for sample photos, of which there are none
                 with book.writing():
                     closed = [now.seconds, book.last_fruit(), lot.id]
@@ -189,7 +189,7 @@ def fill(station_file: Path, fruit: int, lots: int) -> float:
             count(book, find_lot(book).stretch)
             counting_s += time.perf_counter() - start
         for number in range(1, fruit, 1000):
-            correct(book, number, card.classes[0], now)
+            correct(book, number, card.classes[0], now, after_closing=True)
     return counting_s
 
 

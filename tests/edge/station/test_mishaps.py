@@ -167,17 +167,16 @@ def test_an_emptied_lot_book_costs_no_exported_correction(mill, tmp_path):
     assert photo.exists()
 
 
-@pytest.mark.parametrize("table", ["fruit", "run", "identity"])
+@pytest.mark.parametrize("table", ["fruit", "run", "identity", "due"])
 def test_a_ruined_page_costs_only_itself_and_the_operator_is_told_until_they_answer(mill, table):
     mill.run("lot start", "A")
-    mill.grade("ripe", 16)
-    mill.grade("unripe", 16)
+    mill.grade("ripe")
     mill.correct(1, "turning")
     mill.zero_the_page_of("records.sqlite", table)
     for _ in range(2):
         mill.grade("turning", 1)
         assert "damaged-1" in mill.run("lot list").stderr
-    assert mill.counts(1) == {"ripe": 15, "unripe": 16, "turning": 3}
+    assert mill.counts(1) == ({"lost": 4, "turning": 2} if table == "fruit" else {"ripe": 3, "turning": 3})
     assert "damaged-1" in mill.run("doctor").stdout
     mill.run("dismiss")
     assert mill.run("lot list").stderr == ""
@@ -316,3 +315,17 @@ def test_a_photo_that_a_person_has_filed_again_stays_where_they_put_it(mill, tmp
     (folder / "turning").rename(folder / "unripe")
     assert "is in unripe, where the station has turning" in mill.run("corrections", "-o", folder).stdout
     assert [path.parent.name for path in folder.rglob("*.jpg")] == ["unripe"]
+
+
+def test_lost_numbers_stay_used_on_a_new_card(mill, tmp_path):
+    mill.run("lot start", "A")
+    mill.grade("ripe")
+    old = mill.copy_of("records.sqlite")
+    mill.grade("unripe")
+    mill.overwrite("records.sqlite", old)
+    mill.run("restore", shutil.copytree(mill.records, tmp_path / "copy"))
+    mill.run("backup", "-o", tmp_path / "backup")
+    shutil.rmtree(mill.records)
+    mill.run("restore", tmp_path / "backup")
+    mill.grade("turning", 1)
+    assert mill.counts(1) == {"ripe": 4, "lost": 4, "turning": 1}
