@@ -57,18 +57,19 @@ class Box(NamedTuple):
         return Box(round(self.left * x), round(self.top * y), round(self.right * x), round(self.bottom * y))
 
 
-def in_pixels(outlines: Outlines, box: Box) -> list[list[tuple[float, float]]]:
-    return [[(box.left + x * box.width, box.top + y * box.height) for x, y in each] for each in outlines]
+def in_pixels(outlines: Outlines, box: Box) -> list[list[tuple[int, int]]]:
+    return [
+        [(round(box.left + x * box.width), round(box.top + y * box.height)) for x, y in each]
+        for each in outlines
+    ]
 
 
 def reframed(outlines: Outlines, box: Box, other: Box) -> Outlines:
     """From across one box to across another in the same picture."""
+    left, top = box.left - other.left, box.top - other.top
     return [
-        [
-            (round((x - other.left) / other.width, 4), round((y - other.top) / other.height, 4))
-            for x, y in each
-        ]
-        for each in in_pixels(outlines, box)
+        [((left + x * box.width) / other.width, (top + y * box.height) / other.height) for x, y in each]
+        for each in outlines
     ]
 
 
@@ -134,8 +135,7 @@ class Fruit:
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
         fields |= fields.pop("measures")
-        outlines = in_pixels(self.blemish_outlines, self.box)
-        fields["blemish_outlines"] = [[(round(x), round(y)) for x, y in each] for each in outlines] or None
+        fields["blemish_outlines"] = in_pixels(self.blemish_outlines, self.box) or None
         return {name: value for name, value in fields.items() if value not in (None, ())}
 
 

@@ -10,8 +10,10 @@ from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Snapshot, Track, Tracker
 from edge.fruit import Fruit, GradedFruit
 from edge.hardware.settings import Gate
+from edge.measures import DIAMETER
 from edge.model.decision import telling_view
 from edge.model.grader import Grader
+from edge.vision.sizes import CUT_OFF, is_cut_off
 
 NO_TIME = "there was no time to look at it: slow the belt, or use a lighter model"
 TOO_FEW_SIDES = "there was time to see it from too few sides: slow the belt, or use a lighter model"
@@ -45,7 +47,9 @@ class Handover:
 
     def miss(self, track: Track, why: str) -> Sorted:
         track.done, track.fruit, sighting = True, None, track.last
-        fruit = Fruit("", 0.0, "unsure", self.layout.in_frame(sighting.box), {}, why, track.sizes_mm)
+        inside = not is_cut_off(sighting.find, self.layout.strip_shape, traced=False)
+        size = {DIAMETER: track.diameter_mm} if inside else {}
+        fruit = Fruit("", 0.0, "unsure", self.layout.in_frame(sighting.box), {}, why, size)
         return Sorted(GradedFruit(fruit, views=0, lane=self._lane(track)), None, sighting.middle_mm)
 
     def _close(self, track: Track, mm_s: float) -> Sorted:
@@ -59,8 +63,8 @@ class Handover:
         if crowded := not all(self._agree(track, other, mm_s) for other in neighbours):
             fruit = replace(fruit, status="unsure", advice=TOUCHING)
             gate = self._gate(track, fruit)
-        if self._missed_a_side(track):
-            fruit = replace(fruit, advice=fruit.advice or TOO_FEW_SIDES)
+        if self._missed_a_side(track) or not track.traced_mm:
+            fruit = replace(fruit, advice=fruit.advice or (TOO_FEW_SIDES if track.traced_mm else CUT_OFF))
         touching = crowded or any(self._touch(track.last, other.last) for other in neighbours)
         snapshot, pin = self._snapshot(track), gate.pin if gate else None
         graded = GradedFruit(

@@ -30,12 +30,14 @@ class Layout:
                 f"the picture is {breadth} px across the belt, and [belt] edges_px asks for {self._near} to "
                 f"{self._far}; keep them inside it, and at least {NARROWEST_PX} px apart"
             )
-        self.length_mm, self.width_mm = length * belt.mm_per_px, (self._far - self._near) * belt.mm_per_px
+        across_px = self._far - self._near
+        self.strip_shape = (length, across_px) if self._vertical else (across_px, length)
+        self.length_mm, self.width_mm = length * belt.mm_per_px, across_px * belt.mm_per_px
 
         self.smallest_mm = belt.smallest_mm or min(DEBRIS_MM, self.length_mm / 24)
         wanted = np.clip(SMALLEST_FRUIT_PX * self.length_mm / self.smallest_mm, *THUMBNAIL_PX)
         along = min(length, round(wanted))
-        across = max(NARROWEST_PX, round((self._far - self._near) * along / length))
+        across = max(NARROWEST_PX, round(across_px * along / length))
         self._thumbnail_wh = (across, along) if self._vertical else (along, across)
         self.mm_per_thumbnail_px = self.length_mm / along
 

@@ -1,6 +1,7 @@
 """Watching a belt: how far it has run, and where each fruit on it is."""
 
 import cv2
+import numpy as np
 
 from edge.belt.background import Background
 from edge.belt.bare import BareBeltFinder
@@ -13,7 +14,7 @@ from edge.belt.scenery import Scenery
 from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Tracker
 from edge.errors import RipelineError
-from edge.fruit import Frame
+from edge.fruit import PICTURE_MARGIN, Box, Frame
 from edge.vision.finder import Find, Finder
 
 LONGEST_GAP_S = 0.5  # between frames; after a longer one, where the belt has got to is a guess
@@ -95,6 +96,11 @@ class Lookout:
         self.tracker.update(whole, self.odometer.mm)
         self._landmarks.note(whole)
         return sightings
+
+    def picture(self, box: Box) -> tuple[np.ndarray, Box]:
+        """Of a fruit with its margin, and where that lies."""
+        frame = box.around(PICTURE_MARGIN, self.strip.shape)
+        return frame.of(self.strip).copy(), frame
 
     def _encoder_runs(self, encoder_mm: float) -> bool:
         """Whether it has counted enough, since the last fresh frame, to move a fruit that is well in view."""

@@ -28,7 +28,7 @@ def photograph(
             spaced = travel_mm - track.looked_at_mm >= (length_mm - track.last.length_mm) / (views + 0.5)
             wanted = track.visible and spaced and len(albums.get(track, [])) < views and not track.done
             if wanted and lookout.tracker.is_fruit(track) and _is_alone(track.last, sightings, lookout):
-                albums.setdefault(track, []).append(lookout.picture(track.last.box))
+                albums.setdefault(track, []).append(lookout.picture(track.last.box)[0])
                 track.looked_at_mm = travel_mm
         for track in [track for track in albums if track.past_mm(travel_mm) > length_mm / 2]:
             track.done, album = True, albums.pop(track)

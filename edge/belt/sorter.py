@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from edge.belt.coverage import Coverage
 from edge.belt.handover import Handover, Sorted
 from edge.belt.lookout import Lookout
 from edge.belt.plainness import MAY_BE_A_STAIN, Plainness
 from edge.belt.settings import BeltSettings
 from edge.belt.tracker import Sighting, Snapshot, Track
 from edge.belt.workload import Workload
-from edge.fruit import PICTURE_MARGIN, Box, Frame, Fruit, reframed
+from edge.fruit import Box, Frame, Fruit, reframed
 from edge.hardware.clock import Clock
 from edge.hardware.messages import Reading
 from edge.hardware.settings import Gate
@@ -18,7 +19,7 @@ from edge.model.decision import View, decide
 from edge.model.grader import Grader
 from edge.vision.colours import colour_shares
 from edge.vision.finder import Find
-from edge.vision.sizes import sizes_of
+from edge.vision.sizes import is_cut_off, sizes_of
 
 NOTICE_S = 0.13  # for writing a fruit's record, before its gate is due
 LONGEST_UNSEARCHED_S = 0.25  # a belt whose links mislead the odometer may only seem to be at rest
@@ -47,13 +48,14 @@ class Sorter:
             self._lookout = Lookout(self._belt, frame, finder if finder.taught else None)
             self._layout, self._tracker = self._lookout.layout, self._lookout.tracker
             self._handover = Handover(self._grader, self._layout, self._tracker, self._gates, self._belt)
+            self._coverage = Coverage(self._layout)
             self._plainness = Plainness(self._lookout, self._grade)
             self._started = True
         self._workload.begin_frame(frame.seconds, self._layout.length_mm / max(self.reading.mm_s, 1))
         self._lookout.measure(frame, encoder_mm)
         self.reading = self._lookout.odometer.reading
         self._plainness.survey(frame.seconds)
-        self.fault = self._plainness.fault or self._lookout.fault
+        self.fault = self._plainness.fault or self._lookout.fault or self._coverage.fault(frame.seconds)
         return self.reading
 
     def sort(self, frame: Frame) -> list[Sorted]:
@@ -65,6 +67,8 @@ class Sorter:
             self._frame_s = max(lookout.elapsed_s, 0.9 * self._frame_s)
         if lookout.fresh and not lookout.fault and not self._plainness.patterned:
             missed += self._overlong(self._search(frame.seconds))
+        elif lookout.fault or self._plainness.patterned:
+            self._coverage.pause()
         if not self._workload.allows_another_view():
             for track in self._tracker.tracks:
                 track.hurried = True
@@ -99,6 +103,7 @@ class Sorter:
                 sightings = lookout.sight()
         else:
             return []
+        self._coverage.searched(lookout.odometer.mm, seconds, sightings)
         wanting = filter(self._wants_a_view, self._tracker.tracks)
         for track in sorted(wanting, key=lambda track: (len(track.views), track.last.middle_mm)):
             if workload.allows_another_view() if track.views else workload.allows_first_view():
@@ -125,11 +130,12 @@ class Sorter:
             if alone.status == "unknown":
                 track.done = track.mark = True
                 return
-        frame = sighting.box.around(PICTURE_MARGIN, lookout.strip.shape)
+        picture, frame = lookout.picture(sighting.box)
         outlines = reframed(view.blemish_outlines, find.box, frame)
-        track.snapshots.append(Snapshot(frame.of(lookout.strip).copy(), outlines, abs(sighting.past_mm)))
+        track.snapshots.append(Snapshot(picture, outlines, abs(sighting.past_mm)))
         track.views.append(view)
-        track.traced_mm.append(sizes_of(find, self._layout.mm_per_px))
+        if not is_cut_off(find, lookout.strip.shape, traced=not lookout.finder.taught):
+            track.traced_mm.append(sizes_of(find, self._layout.mm_per_px))
         track.looked_at_mm = sighting.travel_mm
         track.fruit = self._grader.decide(track.views, box)
 

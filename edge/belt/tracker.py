@@ -61,7 +61,9 @@ class Track:
     final: bool = False  # it gets no more views, as when a neighbour's gate counts on its grade
     mark: bool = False  # a stain on the belt, and no fruit
     views: list[View] = field(default_factory=list)
-    traced_mm: list[dict[str, float]] = field(default_factory=list)  # its sizes, in each view
+    traced_mm: list[dict[str, float]] = field(
+        default_factory=list
+    )  # its sizes, in each view that showed it whole
     looked_at_mm: float = -math.inf
     snapshots: list[Snapshot] = field(default_factory=list)  # one with each view
     fruit: Fruit | None = None  # its grade from the views so far
@@ -69,12 +71,12 @@ class Track:
 
     @property
     def diameter_mm(self) -> float:
-        return self.sizes_mm[DIAMETER]
+        return self.sizes_mm.get(DIAMETER) or statistics.median(each.diameter_mm for each in self.course)
 
     @property
     def sizes_mm(self) -> dict[str, float]:
-        sizes = self.traced_mm or [{DIAMETER: each.diameter_mm} for each in self.course]
-        return {name: statistics.median(each[name] for each in sizes) for name in sizes[0]}
+        sizes = self.traced_mm
+        return {name: statistics.median(each[name] for each in sizes) for name in sizes[0]} if sizes else {}
 
     def past_mm(self, travel_mm: float) -> float:
         return travel_mm - self.last.middle_mm

@@ -1,15 +1,14 @@
 """The tables of a station file that describe what is wired to the board."""
 
-import math
 from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from edge.errors import suggest
 from edge.hardware.fields import FilePath, Name
+from edge.hardware.limits import Bounds, Limits, checked
 from edge.hardware.wiring import SERVO_HZ, Output, Pwm
-from edge.measures import DIAMETER, MEASURES, VALUE
+from edge.measures import DIAMETER, VALUE
 from edge.settings import Settings
 
 LONGEST_PULSE_MS = 5000
@@ -60,15 +59,6 @@ class Servo(Settings):
     travel_ms: float = Field(gt=0, le=2000)  # from one to the other
 
 
-class Limit(Settings):
-    min: float | None = None
-    max: float | None = None  # just outside, so that bands can share an edge
-
-    def admits(self, amount: float | None) -> bool:
-        least, below = -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
-        return amount is not None and least <= amount < below
-
-
 class Gate(Settings):
     pin: Pin
     active: Active | None = None  # no default: a wrong guess holds a coil on
@@ -82,17 +72,17 @@ class Gate(Settings):
     max_mm: PositiveFloat | None = None
     min_value: float | None = None  # for a model that measures something
     max_value: float | None = None
-    limits: dict[str, Limit] = {}  # on any measure, by its name
+    limits: Limits = {}  # on any measure, by its name
 
     @cached_property
-    def all_limits(self) -> dict[str, Limit]:
-        return {name: limit for name, limit in (self._short_limits | self.limits).items() if limit != Limit()}
+    def all_limits(self) -> dict[str, Bounds]:
+        return checked(self._short_limits) | self.limits
 
     @property
-    def _short_limits(self) -> dict[str, Limit]:
+    def _short_limits(self) -> dict[str, Bounds]:
         return {
-            DIAMETER: Limit(min=self.min_mm or None, max=self.max_mm),
-            VALUE: Limit(min=self.min_value, max=self.max_value),
+            DIAMETER: Bounds(min=self.min_mm or None, max=self.max_mm),
+            VALUE: Bounds(min=self.min_value, max=self.max_value),
         }
 
     @property
@@ -108,14 +98,8 @@ class Gate(Settings):
             raise ValueError('active is missing; add "high" or "low", the level that energises the gate')
         if self.servo and self.active == "low":
             raise ValueError('a servo cannot be active = "low"; to reverse it, swap rest_us and open_us')
-        for name in self.limits:
-            if name not in MEASURES:
-                raise ValueError(f'"{name}" is not a measure; {suggest(name, MEASURES)}')
-            if self._short_limits.get(name, Limit()) != Limit():
-                raise ValueError(f"{name} is limited twice; keep only its entry in limits")
-        for name, limit in self.all_limits.items():
-            if limit.min is not None and not limit.admits(limit.min):
-                raise ValueError(f"the least {name} is not below the most, so no fruit would fit; swap them")
+        for name in checked(self._short_limits).keys() & self.limits.keys():
+            raise ValueError(f"{name} is limited twice; keep only its entry in limits")
         return self
 
 

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from edge.errors import FileError, RipelineError
-from edge.fruit import class_grade
+from edge.fruit import BLEMISHED, class_grade
 from edge.lots.schema import BOOK
+from edge.measures import BLEMISH
 from edge.records.calendar import Calendar
 from edge.records.database import DOUBT, RECORDS, connect, crop_path
 from edge.records.marks import FRUIT_MARK, LOTS_MARK, Mark
@@ -67,6 +68,12 @@ class Model:
     ordered: bool = False
     target: str | None = None
     scores: dict[str, Any] = field(default_factory=dict)
+    measures: list[str] = field(default_factory=list)
+
+    @property
+    def grades(self) -> list[str]:
+        """What its fruit count as, when they are in no doubt."""
+        return [*self.classes, BLEMISHED] if BLEMISH in self.measures else self.classes
 
 
 def folded(text: str) -> str:

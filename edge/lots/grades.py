@@ -1,7 +1,9 @@
 """Finding a fruit's grade, and correcting or undoing it. The model's own grade is never altered."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from edge.errors import RipelineError, suggest
 from edge.lots.book import AMENDED_FRUIT, COUNTS_AS, Book, Moment, NotFoundError, OutOfTurnError
@@ -13,7 +15,8 @@ LOT_IS_CLOSED = "that fruit's lot has been closed; to change it, choose Check gr
 
 _SELECT = f"""
     SELECT fruit.id, run, fruit.shot, time, ({LOT_OF_FRUIT}) AS lot, label, confidence, {DOUBT} AS doubt,
-           advice, value, correction, coalesce(undone, 0) AS undone, {COUNTS_AS} AS counts_as
+           advice, value, blemish_percent, blemish_outlines,
+           correction, coalesce(undone, 0) AS undone, {COUNTS_AS} AS counts_as
     FROM {AMENDED_FRUIT}
 """
 
@@ -27,9 +30,11 @@ class Grade:
     lot: int | None
     label: str  # the model's best class
     confidence: float
-    doubt: str | None  # unsure, unknown or missed
+    doubt: str | None  # unsure, unknown, missed or blemished
     advice: str | None
     value: float | None
+    blemish_percent: float | None
+    blemish_outlines: dict[str, Any] | None  # its crop's `width` and `height`, and `outlines` in those pixels
     correction: str | None
     undone: bool
     counts_as: str
@@ -37,7 +42,16 @@ class Grade:
 
 def grades_where(book: Book, clauses: str, *parameters: object) -> list[Grade]:
     rows = book.sql(f"{_SELECT} WHERE {clauses}", parameters)
-    return [Grade(**{**row, "undone": bool(row["undone"])}) for row in rows]
+    return [
+        Grade(
+            **{
+                **row,
+                "undone": bool(row["undone"]),
+                "blemish_outlines": json.loads(row["blemish_outlines"] or "null"),
+            }
+        )
+        for row in rows
+    ]
 
 
 def find_grade(book: Book, fruit: int) -> Grade:
@@ -76,9 +90,7 @@ def last_press(book: Book, after: int = 0, phone: str | None = None) -> list[Gra
 def correct(book: Book, fruit: int, label: str | None, now: Moment, after_closing: bool = False) -> Grade:
     """Give a fruit its true class, or with None go back to the model's grade. Either way it counts."""
     with book.writing():
-        classes = list(
-            dict.fromkeys([*book.model(find_grade(book, fruit).run).classes, *book.model().classes])
-        )
+        classes = list(dict.fromkeys([*book.model(find_grade(book, fruit).run).grades, *book.model().grades]))
         if label is not None and not classes:
             raise RipelineError("this model measures a value, and has no classes to choose from")
         if label is not None and label not in classes:

@@ -10,7 +10,8 @@ SEASON_S = 180 * 86_400
 
 # Lots begun before the clock was set have no day.
 _SEASON = """
-    SELECT id, after_fruit, last_fruit, block, date(started + 60 * utc_offset_min, 'unixepoch') AS day
+    SELECT id, after_fruit, last_fruit, rules, block,
+           date(started + 60 * utc_offset_min, 'unixepoch') AS day
     FROM lot WHERE block != '' AND clock_set
     AND started > (SELECT started FROM lot WHERE clock_set ORDER BY id DESC LIMIT 1) - ?
     ORDER BY id DESC

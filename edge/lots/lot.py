@@ -10,6 +10,7 @@ from typing import Any
 
 from edge.errors import RipelineError, suggest
 from edge.lots.book import Book, Moment, NotFoundError, OutOfTurnError, folded
+from edge.lots.rules import packed, unpacked
 from edge.lots.samples import keep_samples
 from edge.lots.tally import Stretch, Tally, count
 from edge.lots.verdict import Evidence, Verdict, judge
@@ -47,7 +48,7 @@ class Lot:
             started=datetime.fromtimestamp(int(row["started"]), zone),
             closed=None if row["closed"] is None else datetime.fromtimestamp(int(row["closed"]), zone),
             clock_set=bool(row["clock_set"]),
-            rules=json.loads(row["rules"]),
+            rules=unpacked(row["rules"]),
             stretch=Stretch.of(row),
             at_closing=json.loads(row["at_closing"] or "null"),
             damaged=bool(row["damaged"]),
@@ -55,12 +56,14 @@ class Lot:
 
     def verdict(self, book: Book, tally: Tally) -> Verdict:
         classes, lost = tally.by("class"), self.damaged or bool(tally.lost)
-        graded_by = [book.model(int(run)).classes for run in tally.by("run")]
+        graded_by = [book.model(int(run)).grades for run in tally.by("run")]
         # A correction may use a later model's class, which could be a new name for a limited one.
         for name in classes.keys() - {name for known in graded_by for name in known}:
-            latest = (book.model(run).classes for (run,) in book.sql("SELECT id FROM run ORDER BY id DESC"))
+            latest = (book.model(run).grades for (run,) in book.sql("SELECT id FROM run ORDER BY id DESC"))
             graded_by.append(next((known for known in latest if name in known), [name]))
-        return judge(self.rules, Evidence(classes, tally.fruit, graded_by, self.weight_t, lost))
+        limits = self.rules["limits"]
+        fitting = {place: tally.fitting(place, limits[place]["classes"]) for place in self.stretch.conditions}
+        return judge(self.rules, Evidence(classes, tally.fruit, graded_by, self.weight_t, lost, fitting))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -88,7 +91,7 @@ def start_lot(
             "started": now.seconds,
             "clock_set": now.clock_set,
             "utc_offset_min": utc_offset_min,
-            "rules": json.dumps(rules),
+            "rules": packed(rules),
             "after_fruit": book.last_fruit(),
         }
         book.sql(f"INSERT INTO lot ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)

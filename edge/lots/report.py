@@ -9,12 +9,13 @@ from typing import Any, TextIO
 from edge.fruit import class_grade
 from edge.lots.book import Book, Model
 from edge.lots.lot import Lot
+from edge.lots.rules import limits_in_words
 from edge.lots.tally import SHUT_OUT, Tally, count
 from edge.lots.verdict import Share, Verdict
 from edge.spreadsheet import write_rows
 
 MOST_SIZE_BANDS = 8
-_ONLY_IF_ANY = ("held", "interrupted", "unchecked", "records_lost")
+_ONLY_IF_ANY = ("held", "interrupted", "unchecked", "records_lost", "limits")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Report:
 def lot_report(book: Book, lot: Lot) -> Report:
     tally = count(book, lot.stretch)
     models = _models(book, tally)
-    classes = tally.classes([name for each in models for name in each.model.classes])
+    classes = tally.classes([name for each in models for name in each.model.grades])
     sizes = {int(mm): fruit for mm, fruit in tally.by("mm").items()}
     measures = any(classes.values()) and all(each.model.target for each in models)
     changes = book.sql(
@@ -165,7 +166,8 @@ def _rows(report: Report) -> Iterator[Sequence[object]]:
     if verdict.records_lost:
         yield "verdict", "records_lost", True
     for check in verdict.checks:
-        yield "limit", " + ".join(check.classes), check.result, *figures(check.share)
+        about = filter(None, [" + ".join(check.classes), *limits_in_words(check.limits)])
+        yield "limit", ", ".join(about), check.result, *figures(check.share)
     for section, shares in (("class", report.classes), ("ungraded", report.ungraded)):
         for name, share in shares.items():
             yield section, name, None, *figures(share)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from edge.fruit import UNGRADED
+from edge.fruit import BLEMISHED, UNGRADED
 from edge.lots.book import Book
 from edge.lots.grades import Grade, grades_where
 from edge.lots.tally import Stretch
@@ -11,7 +11,10 @@ from edge.records.database import DOUBT
 # One that is dealt with after the list began keeps its place in it, and so does not come round again.
 _AWAITING = """status != 'ok' AND (
     amendment.fruit IS NULL OR fruit.id IN (SELECT fruit FROM change WHERE id > ? AND fruit NOT NULL))"""
-_DOUBTFUL_FIRST = (*(f"{_AWAITING} AND {DOUBT} = '{doubt}'" for doubt in UNGRADED), f"NOT ({_AWAITING})")
+_DOUBTFUL_FIRST = (
+    *(f"{_AWAITING} AND {DOUBT} = '{doubt}'" for doubt in (*UNGRADED, BLEMISHED)),
+    f"NOT ({_AWAITING})",
+)
 _AMENDED = ("fruit.id IN (SELECT fruit FROM amendment UNION SELECT fruit FROM change WHERE id > ?)",)
 
 
@@ -26,7 +29,7 @@ class Bookmark(NamedTuple):
 def to_review(
     book: Book, within: Stretch, most: int, start: Bookmark | None = None, only_amended: bool = False
 ) -> tuple[list[Grade], Bookmark | None]:
-    """Unsure, unknown and missed fruit come before the rest, and the newest first among equals."""
+    """Unsure, unknown, missed and blemished fruit come before the rest, and the newest first among equals."""
     last = within.end(book)
     start = start or Bookmark(0, last, book.highest("change"))
     found: list[Grade] = []

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from edge.errors import suggest
 from edge.hardware.fields import Name
+from edge.hardware.limits import Limits
 from edge.settings import Settings
 
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -18,7 +19,8 @@ class Sample(Settings):
 
 
 class Limit(Settings):
-    classes: list[Name] = Field(min_length=1)  # their shares add up
+    classes: list[Name] = []  # their shares add up. Left out: any fruit.
+    limits: Limits = {}  # on the measures of the fruit that count
     at_most_percent: Percent | None = None
     at_least_percent: Percent | None = None
     deduct: float = Field(0, ge=0)  # percent of the price, for each percent of the lot over `free_percent`
@@ -26,6 +28,8 @@ class Limit(Settings):
 
     @model_validator(mode="after")
     def _can_be_met(self) -> "Limit":
+        if not self.classes and not self.limits:
+            raise ValueError("it does not say which fruit it is about; give classes, or limits on measures")
         if self.at_most_percent is not None and (self.at_least_percent or 0) > self.at_most_percent:
             raise ValueError("at_least_percent is above at_most_percent, so no lot could pass; swap them")
         return self

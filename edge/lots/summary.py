@@ -37,7 +37,7 @@ def write_csv(records: Path, file: TextIO) -> None:
 def print_summary(records: Path, this_run: bool = False) -> None:
     with open_book(records) as book:
         tally = count(book, Stretch.this_run(book) if this_run else EVERYTHING)
-        grades = tally.grades(book.model().classes)
+        grades = tally.grades(book.model().grades)
     columns = [grades, *map(tally.by, _OUTCOMES)]
     table = Table("grade", *(Column(name, justify="right") for name in ("fruit", *_OUTCOMES)), box=None)
     for grade in filter(grades.get, grades):

@@ -1,10 +1,12 @@
 """Whether to accept a lot, and what to take off its price."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 from statistics import NormalDist
 from typing import Any, Literal
+
+from edge.lots.rules import MeasureLimits
 
 CONFIDENCE = 0.95
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
@@ -40,6 +42,7 @@ class Check:
     share: Share
     result: Result | None  # None: it sets a deduction only
     deduction_percent: float
+    limits: MeasureLimits = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -62,16 +65,21 @@ class Evidence:
     graded_by: Sequence[Collection[str]]  # the classes of each model
     weight_t: float | None = None
     records_lost: bool = False
+    # For each limit on measures, by its place: the fruit that it is about, and the others that it might be.
+    fitting: Mapping[int, tuple[int, int]] = field(default_factory=dict)
 
 
 def judge(rules: Mapping[str, Any], lot: Evidence) -> Verdict:
     """`rules` is the `[lots]` table."""
     least = _least_sample(rules["samples"], lot.weight_t)
     too_small = sum(lot.classes.values()) < max(least, 1)
-    limits = list(filter(_is_filled_in, rules["limits"]))
-    named = dict.fromkeys(name for limit in limits for name in limit["classes"])
+    limits = {place: limit for place, limit in enumerate(rules["limits"]) if _is_filled_in(limit)}
+    named = dict.fromkeys(name for limit in limits.values() for name in limit["classes"])
     unchecked = [name for name in named if any(name not in known for known in lot.graded_by)]
-    checks = [_check(limit, lot, can_tell=set(limit["classes"]).isdisjoint(unchecked)) for limit in limits]
+    checks = [
+        _check(limit, place, lot, can_tell=set(limit["classes"]).isdisjoint(unchecked))
+        for place, limit in limits.items()
+    ]
     results = {check.result for check in checks}
 
     result: Result | None
@@ -97,11 +105,10 @@ def _least_sample(samples: list[dict[str, Any]], weight_t: float | None) -> int:
     return max((s["fruit"] for s in samples if weight_t is None or weight_t >= s["from_t"]), default=0)
 
 
-def _check(limit: Mapping[str, Any], lot: Evidence, can_tell: bool) -> Check:
-    count = sum(lot.classes.get(name, 0) for name in set(limit["classes"]))
-    share = Share.of(
-        count, lot.fruit, doubtful=lot.fruit - (sum(lot.classes.values()) if can_tell else count)
-    )
+def _check(limit: Mapping[str, Any], place: int, lot: Evidence, can_tell: bool) -> Check:
+    of_classes = sum(lot.classes.get(name, 0) for name in set(limit["classes"]))
+    count, doubtful = lot.fitting.get(place, (of_classes, lot.fruit - sum(lot.classes.values())))
+    share = Share.of(count, lot.fruit, doubtful if can_tell else lot.fruit - count)
     most, least = limit["at_most_percent"], limit["at_least_percent"]
     top, bottom = 100 if most is None else most, least or 0
 

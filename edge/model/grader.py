@@ -17,7 +17,7 @@ from edge.vision.crop import cut
 from edge.vision.finder import Find
 from edge.vision.photos import Picture, pixels_of, read_photo
 from edge.vision.quality import advice
-from edge.vision.sizes import sizes_of
+from edge.vision.sizes import CUT_OFF, is_cut_off, sizes_of
 
 Sensors = Mapping[str, float]
 
@@ -45,10 +45,12 @@ class Grader:
         self, rgb: np.ndarray, find: Find, sensors: Sensors | None = None, mm_per_px: float | None = None
     ) -> Fruit:
         """One fruit, from one view. A fruit that runs out of the picture has no size to give."""
-        box = find.box
-        fruit = self.decide([self.look(rgb, find, sensors)], box)
-        inside = box.left > 0 and box.top > 0 and box.right < rgb.shape[1] and box.bottom < rgb.shape[0]
-        return fruit.measured(sizes_of(find, mm_per_px)) if mm_per_px and inside else fruit
+        fruit = self.decide([self.look(rgb, find, sensors)], find.box)
+        if not mm_per_px or find.box == Find.whole(rgb).box:
+            return fruit
+        if is_cut_off(find, rgb.shape, traced=not self.finder.taught):
+            return replace(fruit, advice=fruit.advice or CUT_OFF)
+        return fruit.measured(sizes_of(find, mm_per_px))
 
     def grade_file(self, path: Path | str, sensors: Sensors | None = None) -> list[Fruit]:
         """The fruit in a photo file, with boxes in the pixels of the upright photo."""

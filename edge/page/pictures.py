@@ -29,6 +29,8 @@ def picture_of(
             "doubt": fruit.status if fruit and fruit.status != "ok" else None,
             "counts_as": fruit and fruit.grade,
             "value": fruit and fruit.value,
+            # On a belt, it has rolled since.
+            "blemish_outlines": fruit.blemish_outlines if fruit and shot is not None else (),
         }
         for box, fruit in fruits
     ]

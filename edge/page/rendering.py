@@ -4,15 +4,20 @@ import base64
 import colorsys
 import io
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 
 from flask import Response, send_file
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from edge.fruit import class_grade
+from edge.fruit import BLEMISHED, class_grade
 from edge.lots.book import Book, Model
+from edge.lots.grades import find_grade
 from edge.lots.lot import Lot
 from edge.lots.report import lot_report
+from edge.lots.rules import limits_in_words
 from edge.lots.samples import samples
 from edge.model.figures import figure
 from edge.page.link import Setup
@@ -22,6 +27,7 @@ _HERE = Path(__file__).parent
 # Pale enough to carry black text in sunlight. Varieties get no green or red, which would read as ripeness.
 _VARIETIES = ("#6db3f2", "#f2b544", "#d49be0", "#5fd0c5", "#c9a27e", "#f59fb5", "#a9a6f5", "#e3dc62")
 _DOUBTS = {"unsure": "#ffffff", "unknown": "#c9c9c9", "missed": "#8f8f8f", "lost": "#444444"}
+_BLEMISHED, _RING = "#e58ae5", "#ff3cff"
 _OTHER = "#dcdcdc"  # a class of some earlier model
 
 
@@ -30,12 +36,16 @@ class Palette:
 
     def __init__(self, model: Model) -> None:
         self.classes, count = model.classes, len(model.classes)
-        self.colours = _DOUBTS | {
-            class_grade(name): _ripening(index / max(1, count - 1))
-            if model.ordered
-            else _variety(index, count)
-            for index, name in enumerate(model.classes)
-        }
+        self.colours = (
+            _DOUBTS
+            | {BLEMISHED: _BLEMISHED}
+            | {
+                class_grade(name): _ripening(index / max(1, count - 1))
+                if model.ordered
+                else _variety(index, count)
+                for index, name in enumerate(model.classes)
+            }
+        )
 
     def __call__(self, grade: str) -> str:
         return self.colours.get(grade, _OTHER)
@@ -63,6 +73,18 @@ def data_url(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
+def rings_url(damage: Mapping[str, Any]) -> str:
+    """A picture of a crop's outlines alone, to lay over it. The crop stays clean, for training."""
+    width, height = damage["width"], damage["height"]
+    path = "".join(f"M{' '.join(f'{x},{y}' for x, y in each)}Z" for each in damage["outlines"])
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}">'
+        f'<path d="{path}" fill="none" stroke="{_RING}" stroke-width="{width / 60:.1f}"/></svg>'
+    )
+    return f"data:image/svg+xml,{quote(svg)}"
+
+
 def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
     templates.loader = FileSystemLoader([_HERE / "templates", _HERE / "static"])
     templates.undefined = StrictUndefined
@@ -72,6 +94,8 @@ def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
         name=wording.name,
         class_grade=class_grade,
         data_url=data_url,
+        rings_url=rings_url,
+        limits_in_words=limits_in_words,
         percent=lambda share: f"{share:.1f}%",
         figure=lambda number: f"{number:.10g}",
         rounded=figure,
@@ -83,7 +107,14 @@ def equip(templates: Environment, wording: Wording, setup: Setup) -> None:
 def report_parts(book: Book, lot: Lot) -> dict[str, object]:
     report = lot_report(book, lot)
     photos = samples(book, lot.id, lot.stretch)
-    return {"lot": lot, "report": report, "photos": photos, "palette": Palette(report.models[-1].model)}
+    damage = {fruit: find_grade(book, fruit).blemish_outlines for each in photos.values() for fruit in each}
+    return {
+        "lot": lot,
+        "report": report,
+        "photos": photos,
+        "damage": damage,
+        "palette": Palette(report.models[-1].model),
+    }
 
 
 def printable_report(book: Book, lot: Lot, setup: Setup) -> str:

@@ -34,7 +34,7 @@ RECORDS = Schema(
             clock_set INTEGER NOT NULL DEFAULT 1,
             label TEXT NOT NULL,
             confidence REAL NOT NULL,
-            status TEXT NOT NULL,           -- ok, unsure or unknown
+            status TEXT NOT NULL,           -- ok, unsure, unknown or blemished
             probabilities TEXT NOT NULL,    -- JSON, by class name
             advice TEXT,
             ripeness REAL,
@@ -62,7 +62,11 @@ RECORDS = Schema(
     },
     added_columns={
         "run": {"after_fruit": "INTEGER"},  # its fruit are those with a higher id
-        "fruit": {"held": "INTEGER", **dict.fromkeys(MEASURES, "REAL")},
+        "fruit": {
+            "held": "INTEGER",
+            "blemish_outlines": "TEXT",  # JSON: the crop's width and height, and outlines in its pixels
+            **dict.fromkeys(MEASURES, "REAL"),
+        },
     },
 )
 

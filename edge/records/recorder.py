@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from edge.errors import FileError
-from edge.fruit import GateResult, GradedFruit
+from edge.fruit import Box, GateResult, GradedFruit, in_pixels
 from edge.records.calendar import Calendar
 from edge.records.crops import WAITING, CropStore
 from edge.records.database import FILE_NAME, connect
@@ -89,6 +89,7 @@ class Recorder:
             "probabilities": _json({name: round(_number(p), 4) for name, p in fruit.probabilities.items()}),
             "advice": fruit.advice,
             **{name: float(amount) for name, amount in fruit.measures.items()},
+            "blemish_outlines": _outlines(graded),
             "sensors": _json(graded.sensors) if graded.sensors else None,
             "lane": graded.lane and int(graded.lane),
             "shot": graded.shot,
@@ -240,6 +241,14 @@ class Recorder:
 
 def _json(fields: Mapping[str, Any]) -> str:
     return json.dumps(dict(fields), ensure_ascii=False)
+
+
+def _outlines(graded: GradedFruit) -> str | None:
+    if graded.picture is None or not graded.blemish_outlines:
+        return None
+    height, width = graded.picture.shape[:2]
+    outlines = in_pixels(graded.blemish_outlines, Box(0, 0, width, height))
+    return _json({"width": width, "height": height, "outlines": outlines})
 
 
 def _number(share: float) -> float:

@@ -8,14 +8,14 @@ from pydantic import Field, NonNegativeFloat, PrivateAttr, field_validator, mode
 
 from edge.belt.settings import BeltSettings
 from edge.errors import FileError, suggest
-from edge.fruit import DOUBTS
+from edge.fruit import BLEMISHED, DOUBTS
 from edge.hardware.boards.header import I2C_PINS, BoardKind, pwm_misfit, this_board
 from edge.hardware.cameras.settings import CameraSettings
 from edge.hardware.fields import FilePath
 from edge.hardware.settings import Button, Buzzer, Display, Encoder, Gate, Lamp, Light, Running, Sensor, Stop
 from edge.hardware.wiring import PinPlan, Wiring
 from edge.lots.settings import LotSettings
-from edge.measures import DIAMETER
+from edge.measures import COLOURS, SIZES
 from edge.page.link import Setup
 from edge.page.settings import PageSettings
 from edge.page.wording import read_wording
@@ -48,6 +48,7 @@ class Handheld(Settings):
 class ThresholdOverrides(Settings):
     unsure: float | None = Field(default=None, ge=0, le=1)
     unknown: float | None = None
+    blemished: float | None = Field(default=None, gt=0)
 
 
 class Station(Settings):
@@ -179,16 +180,21 @@ class Station(Settings):
             for name in (name for name in names if name not in grades):
                 cause = f'{who} "{name}", which {self.model.name} does not know'
                 raise FileError(self.file, f"{cause}; {suggest(name, grades)}")
-        for gate in self.gates:
-            for name in gate.limits.keys() - {*card.measures, DIAMETER}:
-                cause = f"the gate on pin {gate.pin} limits {name}, which {self.model.name} does not give"
+        limiting = [
+            *((f"the gate on pin {gate.pin}", gate.limits) for gate in self.gates),
+            *(("a lot limit", limit.limits) for limit in self.lots.limits),
+        ]
+        outlined = self.belt or card.detect or (card.crop and card.crop.masked)
+        for who, limits in limiting:
+            for name in limits.keys() - {*card.measures, *(SIZES + COLOURS if outlined else ())}:
+                cause = f"{who} limits {name}, which {self.model.name} does not give"
                 raise FileError(self.file, f"{cause}; remove the limit, or use another model")
         if not card.takes_pictures:
             raise FileError(self.file, f"{self.model.name} grades rows of a table; train one on photos")
         for name in set(card.sensors) - {sensor.name for sensor in self.sensors}:
             way_out = "add it to [[sensors]]" if self.mode == "handheld" else "on a belt, use one without"
             raise FileError(self.file, f'{self.model.name} needs a reading of "{name}"; {way_out}')
-        if misfit := self.lots.misfit(card.classes):
+        if misfit := self.lots.misfit([*card.classes, *_faults_of(card)]):
             raise FileError(self.file, misfit)
 
     def check_this_board(self) -> None:
@@ -205,8 +211,12 @@ class Station(Settings):
 
 
 def grades_of(card: "Card") -> list[str]:
-    """What an `ok` fruit can be called: a class, or the quantity that the model measures."""
-    return card.classes or [card.target or ""]
+    """What a fruit that is in no doubt can be: a class or the quantity that is measured, or blemished."""
+    return [*(card.classes or [card.target or ""]), *_faults_of(card)]
+
+
+def _faults_of(card: "Card") -> list[str]:
+    return [BLEMISHED] if card.finds_blemishes else []
 
 
 def records_of(source: Path) -> Path:

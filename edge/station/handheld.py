@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from edge.errors import RipelineError
-from edge.fruit import PICTURE_MARGIN, Frame, GradedFruit
+from edge.fruit import PICTURE_MARGIN, Frame, GradedFruit, reframed
 from edge.hardware.cameras.recording import stills
 from edge.hardware.messages import FirstFrame, Press, Report
 from edge.hardware.sensors import read_sensors
@@ -140,9 +140,17 @@ class HandheldRun:
         calibrated = own and rig.correction.colour
         with rig.recorder.press(request.key, request.phone) as shot:
             for fruit in fruits:
-                picture = fruit.box.around(PICTURE_MARGIN, rgb.shape).of(rgb)
+                frame = fruit.box.around(PICTURE_MARGIN, rgb.shape)
+                outlines = reframed(fruit.blemish_outlines, fruit.box, frame)
                 rig.publisher.publish(
-                    GradedFruit(fruit, picture, sensors=readings, shot=shot, calibrated=calibrated)
+                    GradedFruit(
+                        fruit,
+                        frame.of(rgb),
+                        sensors=readings,
+                        shot=shot,
+                        calibrated=calibrated,
+                        blemish_outlines=outlines,
+                    )
                 )
         rig.live.shot(rgb, fruits, shot if fruits else NO_SHOT)
         return None

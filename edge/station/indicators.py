@@ -9,7 +9,7 @@ from edge.hardware.outputs import Outputs
 from edge.station.config import Station
 
 BEEP_S, LONG_BEEP_S = 0.08, 0.8
-BEEPS = {"unsure": 2, "unknown": 3}  # and one for any class
+BEEPS = {"unsure": 2, "unknown": 3, "blemished": 4}  # and one for any class
 
 
 def in_words(fruits: Sequence[Fruit]) -> tuple[str, list[str]]:
@@ -21,7 +21,9 @@ def in_words(fruits: Sequence[Fruit]) -> tuple[str, list[str]]:
         return f"{len(fruits)} fruit", [f"{count} {grade}" for grade, count in counts]
     fruit = fruits[0]
     if fruit.advice:
-        return fruit.status, [fruit.advice]
+        return fruit.grade, [fruit.advice]
+    if fruit.status == "blemished":
+        return "blemished", [fruit.label, f"{fruit.blemish_percent:.0f}% of skin"]
     if fruit.status == "unknown":
         return "unknown", ["like nothing taught"]
     size = [f"{fruit.diameter_mm:.0f} mm"] if fruit.diameter_mm else []

@@ -35,7 +35,7 @@ from edge.station.service import ending_on_signals, power_off, taking_a_while
 from edge.station.supervisor import Supervisor
 
 NOT_CALIBRATED = "this model's photos were corrected against a grey card; run `ripeline calibrate`"
-_ON_RECORD = {"task", "classes", "ordered", "target", "scores"}
+_ON_RECORD = {"measures", "task", "classes", "ordered", "target", "scores"}
 
 
 def run_station(

@@ -6,6 +6,20 @@ import numpy as np
 from edge.measures import DIAMETER, LENGTH, WIDTH
 from edge.vision.finder import Find
 
+CUT_OFF = "partly out of the picture, so it has no size: keep fruit away from the picture's edges"
+LONGEST_CUT = 0.3  # of its diameter. A round fruit then lacks 2% of its width, and far less of its area.
+
+
+def is_cut_off(find: Find, picture_shape: tuple[int, ...], traced: bool) -> bool:
+    """Only an outline that was `traced` shows how much of it lies along the picture's edge."""
+    box, mask, slack = find.box, find.mask, 0 if traced else 1
+    gaps = box.top, picture_shape[0] - box.bottom, box.left, picture_shape[1] - box.right
+    if min(gaps) > slack or mask is None or not traced:
+        return min(gaps) <= slack
+    edges = (mask[0], box.width), (mask[-1], box.width), (mask[:, 0], box.height), (mask[:, -1], box.height)
+    cuts = (edge.mean() * length for gap, (edge, length) in zip(gaps, edges, strict=True) if gap <= 0)
+    return max(cuts) > LONGEST_CUT * find.diameter_px
+
 
 def sizes_of(find: Find, mm_per_px: float) -> dict[str, float]:
     """Length and width are what a calliper would give, along the fruit's long axis and across it."""

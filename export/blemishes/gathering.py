@@ -52,7 +52,8 @@ class Gatherer:
         )
 
     def as_it_is(self, sample: Sample) -> Seen:
-        crop = crop_of(sample.photo or "", self._rule, sample.find)
+        assert sample.photo is not None
+        crop = crop_of(sample.photo, self._rule, sample.find)
         return _compact(self._runtime.run(image=crop.rgb, mask=crop.mask))
 
     def _practised(self, sample: Sample, pairs: int) -> tuple[Cells, list[Seen]]:

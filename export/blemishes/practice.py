@@ -32,7 +32,7 @@ class Practice:
 
 
 def practice_views(rgb: np.ndarray, find: Find, rule: CropRule, pairs: int, seed: int) -> Iterator[Practice]:
-    """The first is the photo as it is. Light and camera vary alike for both of a pair, and so tell nothing."""
+    """The first is the photo as it is. Light and camera vary for sound and damaged alike."""
     rng, views = np.random.default_rng(seed), Views(rgb, find, rule, seed)
     # With the same seed, a picture of the skin takes the same poses.
     skins = (

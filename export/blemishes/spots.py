@@ -57,7 +57,9 @@ class Spots:
                 alarm = in_batches(lambda chosen: network.predict_proba(standard(chosen))[:, -1], rows)
             chosen = rows[cells.near_damage[rows] | (rng.random(len(rows)) < EASY_SHARE + 4 * alarm)]
             batch = int(np.clip(len(chosen) // LEAST_STEPS, 32, 512))
-            network.set_params(max_iter=epochs, learning_rate_init=rate, batch_size=batch, alpha=DECAY * batch)
+            network.set_params(
+                max_iter=epochs, learning_rate_init=rate, batch_size=batch, alpha=DECAY * batch
+            )
             with quietly():
                 network.fit(standard(chosen), cells.kinds[chosen])
 
@@ -67,7 +69,7 @@ class Spots:
         return cls(weights)
 
     def graph(self, signs: Signs) -> dict[str, Var]:
-        """A `map` of the damage, its `share` of the skin, its `peak` log odds, and its mean chance, `haze`."""
+        """A `map` of the damage, its `share` of the skin, its `peak` log odds and mean chance (`haze`)."""
         log_odds, skin = self._log_odds(signs)
         chance = op.mul(op.sigmoid(log_odds), to_float(op.greater(signs.cover, floats(0.4))))
         # The rim of a mask is part background, and so never makes a core by itself.

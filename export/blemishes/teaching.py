@@ -130,7 +130,7 @@ def _held_out(
     given, read, count = signs.as_inputs(), {}, int(folds.max()) + 1
     for fold in progress(range(count), "Learning blemishes", count):
         runtime = Runtime(build(given.named, _readings(given, gathered, folds != fold)).SerializeToString())
-        for at in np.flatnonzero(view_folds == fold):
+        for at in np.flatnonzero(view_folds == fold).tolist():
             read[at] = runtime.run(**{name: each.astype(np.float32) for name, each in views[at].items()})
     return [read[at] for at in range(len(views))]
 

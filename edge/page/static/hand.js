@@ -36,7 +36,7 @@ function show() {
   const [headline, detail] = $("result").children;
   headline.textContent = tried?.words ?? (single ? grades[0] : tallied.join(", ") || t("live.ready"));
   detail.textContent = single ? describe(single) : (tried?.why ?? "");
-  const isDoubt = Boolean(single?.doubt && !single.correction);
+  const isDoubt = Boolean(single?.doubt && single.doubt !== "blemished" && !single.correction);
   $("result").className = [single ? "" : "several", isDoubt ? "doubt" : "", tried?.why ? "failed" : ""].join(" ");
   $("result").style.background = single && !isDoubt ? colourOf(single.counts_as) : "";
   showShot(tried ? 0 : (lastPress[0]?.shot ?? 0));
@@ -49,6 +49,10 @@ function describe(fruit) {
   if (fruit.correction) return "";
   if (fruit.advice) return fruit.advice;
   if (fruit.doubt === "unknown") return t("teach.unlike");
+  if (fruit.doubt === "blemished") {
+    const words = fruit.blemish_outlines ? "teach.damage" : "teach.odd";
+    return t(words, { label: nameOf(fruit.label), percent: Math.round(fruit.blemish_percent) });
+  }
   if (fruit.value != null) return nameOf(fruit.label);
   if (fruit.doubt) return t("live.best_guess", { label: nameOf(fruit.label) });
   return t("live.confidence", { percent: Math.floor(100 * fruit.confidence) });

@@ -56,6 +56,12 @@ function draw(image, boxes) {
     for (const [strokeStyle, lineWidth] of [["#000", 4.5 * px], [colour, 2.5 * px]]) {
       Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(left, top, right - left, bottom - top);
     }
+    for (const outline of fruit.blemish_outlines) {
+      Object.assign(pen, { strokeStyle: "#ff3cff", lineWidth: 2 * px, lineJoin: "round" }).beginPath();
+      for (const [x, y] of outline) pen.lineTo(left + x * (right - left), top + y * (bottom - top));
+      pen.closePath();
+      pen.stroke();
+    }
   }
   const tags = [];
   for (const fruit of boxes.filter((each) => each.label !== null)) {

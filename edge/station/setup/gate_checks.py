@@ -7,38 +7,47 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from edge.belt.handover import Sorted
-from edge.fruit import DOUBTS, class_grade
+from edge.fruit import BLEMISHED, DOUBTS, class_grade
 from edge.hardware.settings import Gate
-from edge.measures import MEASURES
+from edge.measures import SIZES
+from edge.station.setup.combinations import combinations
 from edge.station.setup.findings import Finding, judge
 
 USUAL_PITCH_MM = 100.0
 
 
-def destinations(gates: Sequence[Gate], classes: Sequence[str], lanes: int) -> Iterator[Finding]:
-    off_the_end = []
-    doubts = set(DOUBTS) - set(classes)  # a gate that names a class takes only that class
-    names: dict[str, str | None] = {class_grade(name): name for name in classes}
+def destinations(gates: Sequence[Gate], grades: Sequence[str], lanes: int) -> Iterator[Finding]:
+    """`grades` are the model's classes, and "blemished" if it finds that."""
+    off_the_end, used = [], []
+    doubts = set(DOUBTS) - set(grades)  # a gate that names a class takes only that class
+    names: dict[str, str | None] = {class_grade(name): name for name in grades}
     names |= {name: name if name in doubts else None for name in DOUBTS}
     for grade, name in names.items():
         takers = [gate for gate in gates if name in gate.takes]
-        whole = {gate.lane for gate in takers if not _limits(gate)}
-        places = [_name(gate) for gate in takers]
-        if None not in whole and len(whole) < lanes:
-            places.append("else off the end" if takers else "off the end")
-            off_the_end += [] if takers or grade in DOUBTS else [grade]
-        yield judge("routing", f"{grade}: {', '.join(places)}")
-    # Gates that throw out the doubtful fruit suggest that the good fruit is meant to ride on.
-    packed = off_the_end and any(grade in doubts for gate in gates for grade in gate.takes)
-    risk = f"packed with {', '.join(off_the_end)} it would go out ungraded, so eject the good fruit instead"
-    yield judge(
-        "routing", "missed, late, and all fruit during a fault: off the end", risk if packed else None
-    )
+        off_the_end += [] if takers or grade in DOUBTS else [grade]
+        for words, gate in combinations(takers, lanes):
+            used.append(gate)
+            yield judge("routing", f"{', '.join([grade, *words])}: {_name(gate)}")
+        if any(name in SIZES for gate in takers for name in gate.all_limits):
+            sizeless = [gate for gate in takers if gate.all_limits.keys().isdisjoint(SIZES)]
+            for words, gate in combinations(sizeless, lanes):
+                used.append(gate)
+                yield judge("routing", f"{', '.join([grade, 'partly out of view', *words])}: {_name(gate)}")
 
-    for index, gate in enumerate(gates):
-        earlier = [other for other in gates[:index] if not _limits(other) and other.lane in (None, gate.lane)]
-        if set(gate.takes) <= {grade for other in earlier for grade in other.takes}:
-            yield judge("routing", f"{_name(gate)} never fires", "gates listed before it take all its fruit")
+    # Gates that throw out the doubtful fruit suggest that the good fruit is meant to ride on.
+    packed = [grade for grade in off_the_end if grade != BLEMISHED]
+    ejects = any(grade in (*doubts, BLEMISHED) for gate in gates for grade in gate.takes)
+    risk = f"packed with {', '.join(packed)} it would go out ungraded, so eject the good fruit instead"
+    yield judge(
+        "routing",
+        "missed, late, and all fruit during a fault: off the end",
+        risk if packed and ejects else None,
+    )
+    if gates and packed and BLEMISHED in off_the_end:
+        mixed = f"blemished fruit rides off the end with {', '.join(packed)}"
+        yield judge("routing", mixed, "if that is packed, give one or the other a gate")
+    for gate in (gate for gate in gates if gate not in used):
+        yield judge("routing", f"{_name(gate)} never fires", "gates listed before it take all its fruit")
 
 
 def pitch_mm(seen: Sequence[Sorted]) -> float | None:
@@ -73,15 +82,5 @@ def encoder(counted_mm_s: float, seen_mm_s: float) -> Finding:
     return judge("encoder", f"{counted_mm_s:.0f} mm/s", warning)
 
 
-def _name(gate: Gate) -> str:
-    only = ([f"lane {gate.lane}"] if gate.lane else []) + _limits(gate)
-    return f"the gate on pin {gate.pin}" + (f" ({', '.join(only)})" if only else "")
-
-
-def _limits(gate: Gate) -> list[str]:
-    return [
-        MEASURES[name].limit_words.format(word, amount)
-        for name, limit in gate.all_limits.items()
-        for word, amount in (("from", limit.min), ("under", limit.max))
-        if amount is not None
-    ]
+def _name(gate: Gate | None) -> str:
+    return f"the gate on pin {gate.pin}" if gate else "off the end"

@@ -44,7 +44,9 @@ def write_station_file(
     )
     text += _belt(chosen, active or "high") if mode == "belt" else _handheld(card, chosen, is_live)
     unknown = 1.0 if card.thresholds.unknown is None else card.thresholds.unknown
-    write_whole(path, (text + _OPTIONAL.format(unsure=card.thresholds.unsure, unknown=unknown)).encode())
+    blemished = "# blemished = 1          # lower is stricter\n" * card.finds_blemishes
+    text += _OPTIONAL.format(unsure=card.thresholds.unsure, unknown=unknown, blemished=blemished)
+    write_whole(path, text.encode())
     return simulated
 
 
@@ -121,6 +123,7 @@ distance_mm = {mm}        # from the middle of the picture; measure it
 lead_ms = 0              # how much earlier to switch, for a slow actuator
 pulse_ms = 40
 # min_mm = 60            # with max_mm, the sizes that it takes
+# limits.red_percent = {{ min = 50 }}   # and so for any other measure
 """
 
 _NEXT_GATE = """
@@ -157,7 +160,7 @@ show_s = 3               # how long a lamp stays lit
 {button}[button]                 # with a recording and no button or page, each picture is graded in turn
 {button}pin = 5                  # held for four seconds, it shuts the board down
 
-# [buzzer]               # one beep for a grade, two for unsure, three for unknown
+# [buzzer]               # one beep for a grade, two for unsure, three for unknown, four for blemished
 # pin = 26
 
 # [display]              # a 128 x 64 OLED on I2C
@@ -175,7 +178,7 @@ _OPTIONAL = """
 # [thresholds]           # these are the model's own
 # unsure = {unsure:.3g}
 # unknown = {unknown:.4g}
-
+{blemished}
 # [page]                 # for a phone; `ripeline pin` shows its PIN
 # host = "127.0.0.1"
 # port = 8080

@@ -1,0 +1,34 @@
+"""Whether the picture is searched often enough that no fruit can pass between two searches."""
+
+import math
+from collections.abc import Sequence
+
+from edge.belt.layout import Layout
+from edge.belt.tracker import Sighting
+
+SHOWN_S = 1.0
+LONGEST_FRUIT = 0.4  # of the picture; anything longer is fruit in a train, or no fruit
+
+TOO_FAST = "Fruit may be passing unseen; slow the belt, move the camera back, or use a lighter model"
+
+
+class Coverage:
+    def __init__(self, layout: Layout) -> None:
+        self._picture_mm, self._fruit_mm = layout.length_mm, layout.smallest_mm
+        self._searched_at_mm: float | None = None
+        self._lapsed_at = -math.inf
+
+    def fault(self, seconds: float) -> str | None:
+        return TOO_FAST if seconds - self._lapsed_at < SHOWN_S else None
+
+    def searched(self, travel_mm: float, seconds: float, sightings: Sequence[Sighting]) -> None:
+        """A fruit is wholly in view for the picture's length, less its own."""
+        before, self._searched_at_mm = self._searched_at_mm, travel_mm
+        if before is not None and travel_mm - before > self._picture_mm - self._fruit_mm:
+            self._lapsed_at = seconds
+        if sightings:
+            self._fruit_mm = min(max(each.length_mm for each in sightings), LONGEST_FRUIT * self._picture_mm)
+
+    def pause(self) -> None:
+        """While another fault is telling the operator already."""
+        self._searched_at_mm = None
