@@ -16,6 +16,7 @@ THUMBNAIL_PX = 112
 LEAST_AREA = 0.001  # of the photo
 LEAST_BESIDE_LARGEST = 0.08  # anything smaller is a crumb or a stalk
 LEAST_PLAIN_BORDER = 0.3  # fruit may touch all four edges
+BARE_BORDER = 0.7  # with this much of it plain, neighbours may lie in two corners
 STRAY = 12  # grey levels within which a border pixel belongs to the background
 MOST_ROUGHNESS = 4.5  # grey levels by which a plain border strays from its shading
 MOST_CLUTTER = 0.07  # of the background
@@ -89,7 +90,8 @@ def _backdrop_from_border(small: np.ndarray) -> Backdrop | None:
         if np.count_nonzero(plain) < 1.01 * before:
             break
     roughness = float(stray @ plain) / np.count_nonzero(plain)
-    if roughness > MOST_ROUGHNESS or np.count_nonzero(plain[probes.corners]) < 3:
+    is_mostly_bare = np.count_nonzero(plain[: probes.border]) >= BARE_BORDER * probes.border
+    if roughness > MOST_ROUGHNESS or np.count_nonzero(plain[probes.corners]) < (2 if is_mostly_bare else 3):
         return None
     coarse = cv2.convertScaleAbs((probes.terms[:, probes.border :].T @ shading).reshape(_GRID, _GRID, 3))
     return Backdrop(cv2.resize(coarse, (width, height)), noise=14 + 3 * roughness)

@@ -8,20 +8,21 @@ from edge.errors import FileError
 from export.features.mobilenet import HUB_NAME, MobileNet
 from export.features.region import Columns, Region
 from export.features.weights import read_weights
-from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, total
+from export.graphs.ops import Var, floats, ints, op, reshape, shape_of, squared, total
 
 SURFACE = ("blocks.0.0.inner", "blocks.1.0.inner", "blocks.1.1.inner", "blocks.2.0.inner")
 PARTS = ("blocks.2.2.inner", "blocks.3.1.inner", "blocks.4.0.inner")
-AVERAGED = (*SURFACE, *PARTS, "blocks.5.0")
+AVERAGED = (*SURFACE, *PARTS)
 PAIRED = ("blocks.0.0", "blocks.1.1", "blocks.2.2")
 CENTRE_SPREAD = 0.25  # of the crop's side
+_ROUNDING = 1e-4  # added under a root, which would magnify it
 
 
 def mobilenet(region: Region, weights: Path | None = None) -> Columns:
-    """MobileNetV3-Small's maps at several depths: their means over the fruit, and how they vary together.
+    """MobileNetV3-Small's maps at several depths: their means over the fruit, and how they vary.
 
-    Early maps hold colour and surface, which tell ripeness and variety apart better than the last map's
-    ImageNet objects do.
+    Early maps hold colour and surface. The last ones hold ImageNet's objects, add nothing to ripeness or
+    variety, and are not run.
     """
     try:
         maps = dict(MobileNet(read_weights(HUB_NAME, weights)).maps(region.rgb, region.mask))
@@ -30,12 +31,17 @@ def mobilenet(region: Region, weights: Path | None = None) -> Columns:
             weights or HUB_NAME, f"these are not the weights of {HUB_NAME}; give those"
         ) from error
     covers = covers_of(region.mask)
+    evenly = {side: _as_weights(cover) for side, cover in covers.items()}
     values, names = [], []
     for stage in AVERAGED:
         patches, channels, side, _ = shape_of(maps[stage])
-        mean = op.matmul(reshape(maps[stage], patches, channels, -1), _as_weights(covers[side]))
-        values.append(reshape(mean, patches, channels))
-        names += [f"{stage} #{channel}" for channel in range(channels)]
+        cells, weights = reshape(maps[stage], patches, channels, -1), evenly[side]
+        statistics = {stage: (mean := op.matmul(cells, weights))}
+        if stage in SURFACE:
+            variance = op.matmul(squared(op.sub(cells, mean)), weights)
+            statistics[f"spread of {stage}"] = op.sqrt(op.add(variance, floats(_ROUNDING)))
+        values += [reshape(each, patches, channels) for each in statistics.values()]
+        names += [f"{name} #{channel}" for name in statistics for channel in range(channels)]
     for stage in PAIRED:
         _, channels, side, _ = shape_of(maps[stage])
         values.append(_covariances(maps[stage], covers[side]))
@@ -77,4 +83,4 @@ def _covariances(maps: Var, cover: Var) -> Var:
     upper = op.gather(
         matrix, ints(np.ravel_multi_index(np.triu_indices(channels), (channels, channels))), axis=1
     )
-    return op.div(upper, op.sqrt(op.add(op.abs(upper), floats(1e-4))))
+    return op.div(upper, op.sqrt(op.add(op.abs(upper), floats(_ROUNDING))))

@@ -7,7 +7,7 @@ import numpy as np
 from export.graphs.ops import Var, floats, op, shape_of
 
 HUB_NAME = "timm/mobilenetv3_small_100.lamb_in1k"
-_STAGES = ((2, 1), (2, 2), (2, 3), (1, 2), (2, 3))  # the first block's stride, and the number of blocks
+_STAGES = ((2, 1), (2, 2), (2, 3), (1, 2), (2, 1))  # the first block's stride, and how many blocks are used
 _RELU_STAGES = 2  # later ones use hard swish
 _IMAGENET_MEAN = np.reshape([0.485, 0.456, 0.406], (1, 3, 1, 1)) * 255
 _IMAGENET_DEVIATION = np.reshape([0.229, 0.224, 0.225], (1, 3, 1, 1)) * 255
@@ -27,8 +27,6 @@ class MobileNet:
                 inner, x = self._block(x, name, stride if index == 0 else 1, relu=stage < _RELU_STAGES)
                 yield f"{name}.inner", inner
                 yield name, x
-        x = op.hard_swish(self._conv(x, "blocks.5.0.conv", "blocks.5.0.bn1"))
-        yield "blocks.5.0", x
 
     def _block(self, x: Var, name: str, stride: int, relu: bool) -> tuple[Var, Var]:
         """An inverted residual: its wide inner maps, and its output."""

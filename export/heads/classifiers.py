@@ -3,7 +3,7 @@
 from edge.errors import RipelineError
 from export.heads.either import VectorsOrLeastSquares
 from export.heads.learner import Learner
-from export.heads.linear import Logistic, NaiveBayes, PartialLeastSquares, Ridge
+from export.heads.linear import Discriminant, Logistic, NaiveBayes, PartialLeastSquares, Ridge
 from export.heads.neighbours import NearestNeighbours, ProbabilisticNetwork
 from export.heads.perceptron import Perceptron
 from export.heads.svm import SupportVectors
@@ -20,6 +20,7 @@ CLASSIFIERS: dict[str, type[Learner]] = {
     "naive-bayes": NaiveBayes,
     "logistic": Logistic,
     "ridge": Ridge,
+    "discriminant": Discriminant,
     "pls": PartialLeastSquares,
     "svm-or-pls": VectorsOrLeastSquares,
 }

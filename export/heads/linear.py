@@ -13,6 +13,8 @@ from sklearn.naive_bayes import GaussianNB
 from export.graphs.ops import Var, floats, ints, op, total
 from export.heads.learner import Learner, Targets, quietly
 
+LEAST_SCATTER = 1e-5  # outputs that sum to 1 have none in one direction
+
 
 class Linear(Learner):
     """Scores that are linear in the features. For classes, their softmax."""
@@ -40,16 +42,44 @@ class Ridge(Linear):
     grid = {"alpha": [1, 0.1, 0.01, 0.001, 0.0001]}
 
     def fit(self, rows: np.ndarray, targets: Targets) -> "Ridge":
-        weights = None
-        if not targets.numeric:
-            # Shrinkage would hand a rare class's fruit to the common ones, so none weighs under half of any.
-            counts = targets.matrix.sum(axis=0)
-            weights = np.maximum(1, counts.max() / 2 / counts)[targets.values]
+        weights = None if targets.numeric else _evened_out(targets)
         with quietly():
             fitted = linear_model.Ridge(self.alpha * len(rows), solver="cholesky")
             fitted.fit(rows, targets.matrix, sample_weight=weights)
         self._learnt(fitted.coef_, fitted.intercept_, targets)
         return self
+
+
+@dataclass
+class Discriminant(Ridge):
+    """Linear discriminant analysis, with the classes' shared covariance shrunk by `alpha`.
+
+    Ridge's outputs alone squeeze out a middle stage, which no straight line parts from both its neighbours.
+    The nearest class mean among those outputs is the discriminant (Hastie, Buja and Tibshirani 1995).
+    """
+
+    def fit(self, rows: np.ndarray, targets: Targets) -> "Discriminant":
+        super().fit(rows, targets)
+        if targets.numeric:
+            return self
+        shares = (weights := _evened_out(targets)) / weights.sum()
+        priors, outputs = shares @ targets.matrix, rows @ self.weights_ + self.bias_.astype(np.float64)
+        means = (targets.matrix.T * shares) @ outputs / priors[:, None] - priors
+        within = priors[:, None] * means - (means.T * priors) @ means
+        within = (within + within.T) / 2 + LEAST_SCATTER * np.eye(targets.classes)
+        scoring = np.linalg.solve(within, means.T)
+        distances = (means * scoring.T).sum(axis=1)
+        # Calibration sets the sharpness later, from scores that must not have saturated.
+        gain = 1 / max(distances.mean(), 1)
+        bias = (self.bias_ - priors) @ scoring - distances / 2
+        self._learnt(gain * (self.weights_ @ scoring).T, gain * bias, targets)
+        return self
+
+
+def _evened_out(targets: Targets) -> np.ndarray:
+    """Shrinkage would hand a rare class's fruit to the common ones, so none weighs under half of any."""
+    counts = targets.matrix.sum(axis=0, dtype=np.float64)
+    return np.maximum(1, counts.max() / 2 / counts)[targets.values]
 
 
 @dataclass

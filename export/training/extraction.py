@@ -27,7 +27,7 @@ from export.training.extractor import Extractor
 from export.training.views import Views
 from export.training.workers import Workers
 
-ENOUGH_ROWS = 6000  # a large set has variety of its own, and gets fewer copies
+ENOUGH_ROWS = 9000  # a large set has variety of its own, and gets fewer copies
 
 
 @dataclass(frozen=True)

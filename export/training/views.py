@@ -26,7 +26,9 @@ class Views:
 
     def varied(self) -> Crop:
         """Something to train on. The kinds take turns, so that even a few copies hold them all."""
-        turn = next(self._turns) % 8
+        turn, is_faithful = divmod(next(self._turns) % 16, 2)
+        if is_faithful:  # or fine differences of colour and surface would be taught as chance
+            return self.posed()
         crop = self.degraded() if turn % 3 == 1 else self.posed()
         if turn % 4 == 2:
             crop = relit(crop, self._rng, stops=1.5, tint=0.1)

@@ -14,8 +14,6 @@ BLOCKS = {
     "3.0": (5, 120, 32, 48),
     "3.1": (5, 144, 40, 48),
     "4.0": (5, 288, 72, 96),
-    "4.1": (5, 576, 144, 96),
-    "4.2": (5, 576, 144, 96),
 }
 
 
@@ -40,5 +38,4 @@ def write_random_weights(path):
             conv(f"blocks.{block}.se.conv_reduce", squeezed, inner)
             conv(f"blocks.{block}.se.conv_expand", inner, squeezed)
         channels = outputs
-    conv("blocks.5.0.conv", 576, channels, norm="blocks.5.0.bn1")
     save_file({name: values.astype(np.float32) for name, values in weights.items()}, path)

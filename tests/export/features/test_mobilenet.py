@@ -5,7 +5,7 @@ from safetensors.numpy import load_file, save_file
 
 from edge import Grader, read_photo
 from edge.model.runtime import Runtime
-from export.features.learnt import AVERAGED, CENTRE_SPREAD, PAIRED, mobilenet
+from export.features.learnt import AVERAGED, CENTRE_SPREAD, PAIRED, SURFACE, mobilenet
 from export.features.mobilenet import MobileNet
 from export.features.region import Region
 from export.graphs.model_file import build
@@ -21,7 +21,7 @@ def run(weights, mask, image=PICTURE):
     }
     region = Region.of_crop(**inputs)
     maps = dict(MobileNet(load_file(weights / "model.safetensors")).maps(region.rgb, region.mask))
-    outputs = {name: maps[name] for name in (*AVERAGED, *PAIRED)} | {
+    outputs = {name: maps[name] for name in (*AVERAGED, *PAIRED, "blocks.4.0")} | {
         "features": mobilenet(region, weights).values
     }
     return Runtime(build(inputs, outputs).SerializeToString()).run(image=image, mask=mask)
@@ -36,11 +36,12 @@ def test_the_network_is_timms(weights):
     assert not network.load_state_dict(state, strict=False).unexpected_keys
     pixels = (PICTURE / 255 - network.default_cfg["mean"]) / network.default_cfg["std"]
     with torch.no_grad():
-        expected = network.forward_features(torch.tensor(pixels).float().permute(2, 0, 1)[None]).numpy()
-    assert run(weights, np.ones((SIDE, SIDE), np.uint8))["blocks.5.0"] == pytest.approx(expected, abs=1e-3)
+        stem = network.bn1(network.conv_stem(torch.tensor(pixels).float().permute(2, 0, 1)[None]))
+        expected = network.blocks[4][0](network.blocks[:4](stem)).numpy()
+    assert run(weights, np.ones((SIDE, SIDE), np.uint8))["blocks.4.0"] == pytest.approx(expected, abs=1e-3)
 
 
-def test_pooling_is_numpys_mean_and_covariance(weights):
+def test_pooling_is_numpys_mean_spread_and_covariance(weights):
     mask = np.zeros((SIDE, SIDE), np.uint8)
     mask[:, :40] = 1
     outputs, expected = run(weights, mask), []
@@ -50,6 +51,8 @@ def test_pooling_is_numpys_mean_and_covariance(weights):
         cover = mask.reshape(side, SIDE // side, side, -1).mean(axis=(1, 3))
         if stage in AVERAGED:
             expected.append(np.average(cells, axis=1, weights=cover.ravel()))
+            if stage in SURFACE:
+                expected.append(np.sqrt(np.cov(cells, aweights=cover.ravel(), ddof=0).diagonal() + 1e-4))
         else:
             bell = np.exp(-0.5 * ((np.arange(side) + 0.5 - side / 2) / side / CENTRE_SPREAD) ** 2)
             pairs = np.cov(cells, aweights=(cover * np.outer(bell, bell)).ravel(), ddof=0)[
