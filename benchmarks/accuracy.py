@@ -38,7 +38,9 @@ def random_split(measured: Measured) -> float:
     samples, views, patches, width = examples.features.shape
     features = examples.features.swapaxes(1, 2).reshape(samples * patches, views, 1, width)
     labels, apart = np.repeat(examples.labels, patches), np.arange(samples * patches)
-    examples = replace(examples, features=features, degraded=features[:, :0], labels=labels, groups=apart)
+    examples = replace(
+        examples, features=features, degraded=features[:, :0], labels=labels, groups=apart, spoilt=None
+    )
     folds, task, right = assign_folds(labels, apart), task_of(measured.dataset), 0
     for held in (folds == fold for fold in range(FOLDS)):
         answers = task.fit(measured.recipe, examples[~held], {}).predict(examples.plain[held])

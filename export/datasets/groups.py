@@ -14,7 +14,7 @@ from export.datasets.folds import FOLDS
 from export.datasets.links import joined, same_key
 from export.datasets.lookalikes import series
 from export.datasets.pictures import Pictures
-from export.datasets.repeats import TELLING_READINGS
+from export.datasets.repeats import MOST_SEARCHED, TELLING_READINGS, standardised
 
 # Views from `ripeline capture`, and Roboflow's altered copies of one photo.
 NAMED_FRUIT = re.compile(r"(.*fruit[^_]*)_view\d+[._]|(.+)\.rf\.[0-9a-f]+\.")
@@ -69,7 +69,10 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
     if dataset.layout.group:
         return splittable(dataset, groups, f"--group {dataset.layout.group}")
     if pictures is None:
-        return splittable(dataset, groups, dataset.grouped_by or "identical rows")
+        grouping = splittable(dataset, groups, dataset.grouped_by or "identical rows")
+        if len(dataset.sensors) < TELLING_READINGS or len(samples) > MOST_SEARCHED:
+            return grouping
+        return replace(grouping, look_alikes=_look_alikes(grouping.groups, standardised(dataset.readings)))
     unnamed = np.array([name is None for name in names])
     clips, guessed = _frames_of_clips(dataset, groups, pictures)
     groups = joined(groups, clips.T)
@@ -78,7 +81,7 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
         groups = joined(groups, among[same_key(series(pictures.likenesses[among]).tolist())])
     named = "" if unnamed.all() else f"{dataset.grouped_by or 'file names'} and "
     grouping = splittable(dataset, groups, f"{named}near-duplicate photos")
-    return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures))
+    return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures.tones))
 
 
 def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -> tuple[np.ndarray, bool]:
@@ -95,10 +98,10 @@ def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -
     return firsts[pairs], len(pairs) > 0
 
 
-def _look_alikes(groups: np.ndarray, pictures: Pictures) -> np.ndarray | None:
+def _look_alikes(groups: np.ndarray, looks: np.ndarray) -> np.ndarray | None:
     _, firsts, which = np.unique(groups, return_index=True, return_inverse=True)
     most = min(len(firsts) // LEAST_SETS, MOST_IN_A_SET)
-    return Likest.among(pictures.tones[firsts]).sets(most)[which] if most > 1 else None
+    return Likest.among(looks[firsts]).sets(most)[which] if most > 1 and looks.size else None
 
 
 def splittable(dataset: Dataset, groups: np.ndarray, method: str) -> Grouping:

@@ -33,8 +33,7 @@ def find_repeats(
     """`other_columns` are those that are neither readings nor the target."""
     if len(readings) < FEWEST_FRUIT:
         return None
-    spread = readings.std(axis=0)
-    rows = (readings - readings.mean(axis=0))[:, spread > 0] / spread[spread > 0]
+    rows = standardised(readings)
     labels = np.unique(labels, return_inverse=True)[1]
     finders = [_clusters] if _sorted_by_a_reading(rows) else [_clusters, _runs]
     alike = np.hstack([find(space, labels) for space in _spaces(rows) for find in finders])
@@ -47,6 +46,12 @@ def find_repeats(
         if fruit.max() + 1 >= FEWEST_FRUIT:
             return Repeats(fruit, f'the column "{column}" and {_ALIKE}')
     return Repeats(joined(np.arange(len(rows)), alike), _ALIKE) if alike.size else None
+
+
+def standardised(readings: np.ndarray) -> np.ndarray:
+    """Less any reading that never changes."""
+    spread = readings.std(axis=0)
+    return (readings - readings.mean(axis=0))[:, spread > 0] / spread[spread > 0]
 
 
 def _sorted_by_a_reading(rows: np.ndarray) -> bool:

@@ -53,10 +53,9 @@ def grouping_doubts(scores: Scores) -> list[str]:
             "These have too few separate fruit, so their score is of the same fruit and says nothing about "
             f"new ones: {some(scores['same_fruit'], 12)}."
         )
-    cannot_tell, way_out = (
-        "The pictures cannot tell which photos show the same fruit",
-        "Give --group to settle it.",
-    )
+    evidence = "readings" if scores["of"] == "rows" else "pictures"
+    cannot_tell = f"The {evidence} cannot tell which {scores['of']} are of the same fruit"
+    way_out = "Give --group to settle it."
     if (error := scores.get("error_without_look_alikes")) is not None:
         left = f"accuracy is {1 - error:.1%}" if "accuracy" in scores else f"the error is {figure(error)}"
         found.append(

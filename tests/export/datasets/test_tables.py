@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from edge import Grader
 from export.datasets.counters import counters
 from export.datasets.dataset import Layout
 from export.datasets.reading import read_training_data
@@ -101,6 +102,18 @@ def test_repeats_of_noise_score_as_chance(tmp_path, seed):
     table = written(tmp_path, **named(readings), label=rng.permutation(40)[FRUIT] % 2)
     low, high = train(table, tmp_path / "m.onnx").card.scores["interval"]
     assert low < 0.5 < high
+
+
+def test_shuffled_repeats_that_are_too_noisy_to_group_are_owned_up_to(tmp_path, ripeline):
+    rng = np.random.default_rng(0)
+    fruit = rng.permutation(FRUIT)
+    readings = rng.normal(size=(40, 6))[fruit] + rng.normal(0, 0.35, (120, 6))
+    table = written(tmp_path, **named(readings), label=fruit % 2)
+    (tmp_path / "knn.toml").write_text('classifier = {name = "knn", k = 1}')
+    printed = ripeline("train", table, "--recipe", tmp_path / "knn.toml", "-o", tmp_path / "m.onnx").stdout
+    scores = Grader(tmp_path / "m.onnx").card.scores
+    assert scores["interval"][0] < 0.5 < 0.8 < scores["accuracy"]
+    assert "The readings cannot tell which rows are of the same fruit" in printed
 
 
 @pytest.mark.parametrize(
