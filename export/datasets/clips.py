@@ -55,12 +55,15 @@ class Likest:
     distances: np.ndarray
 
     @classmethod
-    def among(cls, looks: np.ndarray) -> "Likest":
-        """`looks` are photos' tones, or the readings in a table's rows."""
-        centred = looks - looks.mean(axis=0)
+    def among(cls, all_tones: np.ndarray) -> "Likest":
+        centred = all_tones - all_tones.mean(axis=0)
         axes, spreads, _ = randomized_svd(centred, min(DIMENSIONS, len(centred) - 1), random_state=0)
         places = axes * np.sqrt(spreads)  # half whitened, so that no one difference outweighs the rest
         places /= np.linalg.norm(places, axis=1, keepdims=True) + 1e-9
+        return cls.by_distance(places)
+
+    @classmethod
+    def by_distance(cls, places: np.ndarray) -> "Likest":
         distances, others = NearestNeighbors(algorithm="brute").fit(places).kneighbors(n_neighbors=NEARISH)
         return cls(others, distances)
 

@@ -1,7 +1,7 @@
 """Which samples are of the same fruit, so that they stay on one side of every split."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -70,9 +70,10 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
         return splittable(dataset, groups, f"--group {dataset.layout.group}")
     if pictures is None:
         grouping = splittable(dataset, groups, dataset.grouped_by or "identical rows")
-        if len(dataset.sensors) < TELLING_READINGS or len(samples) > MOST_SEARCHED:
+        rows = standardised(dataset.readings)
+        if rows.shape[1] < TELLING_READINGS or len(rows) > MOST_SEARCHED:
             return grouping
-        return replace(grouping, look_alikes=_look_alikes(grouping.groups, standardised(dataset.readings)))
+        return replace(grouping, look_alikes=_look_alikes(grouping.groups, rows, Likest.by_distance))
     unnamed = np.array([name is None for name in names])
     clips, guessed = _frames_of_clips(dataset, groups, pictures)
     groups = joined(groups, clips.T)
@@ -81,7 +82,8 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
         groups = joined(groups, among[same_key(series(pictures.likenesses[among]).tolist())])
     named = "" if unnamed.all() else f"{dataset.grouped_by or 'file names'} and "
     grouping = splittable(dataset, groups, f"{named}near-duplicate photos")
-    return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures.tones))
+    look_alikes = _look_alikes(grouping.groups, pictures.tones, Likest.among)
+    return replace(grouping, guessed=guessed, look_alikes=look_alikes)
 
 
 def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -> tuple[np.ndarray, bool]:
@@ -98,10 +100,12 @@ def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -
     return firsts[pairs], len(pairs) > 0
 
 
-def _look_alikes(groups: np.ndarray, looks: np.ndarray) -> np.ndarray | None:
+def _look_alikes(
+    groups: np.ndarray, looks: np.ndarray, likest: Callable[[np.ndarray], Likest]
+) -> np.ndarray | None:
     _, firsts, which = np.unique(groups, return_index=True, return_inverse=True)
     most = min(len(firsts) // LEAST_SETS, MOST_IN_A_SET)
-    return Likest.among(looks[firsts]).sets(most)[which] if most > 1 and looks.size else None
+    return likest(looks[firsts]).sets(most)[which] if most > 1 else None
 
 
 def splittable(dataset: Dataset, groups: np.ndarray, method: str) -> Grouping:

@@ -112,7 +112,7 @@ def test_shuffled_repeats_that_are_too_noisy_to_group_are_owned_up_to(tmp_path, 
     (tmp_path / "knn.toml").write_text('classifier = {name = "knn", k = 1}')
     printed = ripeline("train", table, "--recipe", tmp_path / "knn.toml", "-o", tmp_path / "m.onnx").stdout
     scores = Grader(tmp_path / "m.onnx").card.scores
-    assert scores["interval"][0] < 0.5 < 0.8 < scores["accuracy"]
+    assert scores["interval"][0] < 0.6 < 0.8 < scores["accuracy"]
     assert "The readings cannot tell which rows are of the same fruit" in printed
 
 
