@@ -136,3 +136,8 @@ def test_long_fruit_side_by_side_are_parted():
     for x, colour in ((250, RED), (320, YELLOW), (390, GREEN)):
         cv2.ellipse(rgb, (x, 240), (42, 85), 0, 0, 360, colour, -1)
     assert sorted(boxes(rgb)[:, ::2].mean(axis=1)) == pytest.approx([250, 320, 390], abs=8)
+
+
+def test_neighbours_in_two_corners_leave_a_background_plain():
+    rgb = scene(WHITE, (320, 240, 120, RED), (0, 0, 60, RED), (640, 480, 50, RED))
+    assert boxes(rgb)[0] == pytest.approx([200, 120, 441, 361], abs=3)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, SVR
@@ -11,6 +12,7 @@ from export.heads import svm
 from export.heads.classifiers import CLASSIFIERS
 from export.heads.examples import Examples
 from export.heads.learner import Targets
+from export.heads.linear import Discriminant
 from export.heads.neighbours import NearestNeighbours, ProbabilisticNetwork
 from export.heads.scaling import SENSORS, Block, Scaling, pick_blocks
 from export.heads.search import candidates
@@ -116,6 +118,16 @@ def test_ridge_still_names_a_rare_class():
         Recipe(classifier={"name": "ridge", "alpha": 0.3}), examples_of(ROWS[taught], LABELS[taught])
     )
     assert np.mean(head.predict(HELD[LABELS == 0, None]).argmax(axis=1) == 0) > 0.3
+
+
+def test_the_discriminant_is_scikit_learns_and_finds_a_middle_stage():
+    stages = np.arange(300) % 3
+    rows = (np.random.default_rng(0).normal(size=(300, 4)) + 4 * stages[:, None] * [1, 0, 0, 0]).astype(
+        np.float32
+    )
+    ours = Discriminant(alpha=1e-6).fit(rows, Targets(stages, 3)).predict(rows).argmax(axis=1)
+    assert np.array_equal(ours, LinearDiscriminantAnalysis().fit(rows, stages).predict(rows))
+    assert np.mean(ours[stages == 1] == 1) > 0.9
 
 
 def test_a_classifier_that_cannot_regress_names_those_that_can():
