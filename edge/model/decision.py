@@ -12,7 +12,9 @@ from edge.model.card import Card, Thresholds
 DOUBT_IS_STRANGE = 0.4  # an unusual view of a taught fruit still fits one class; a stranger often fits none
 LEAST_PRESENCE = 0.5
 LEAST_VOTE = 0.01  # neither the finder nor the grader can rule a class out alone
-CLEAR = 0.8  # a view that is this sure of another class is not outvoted
+# A view clearly shows another class if it is sure of it, or gives it far more than the fruit's usual view
+# does. A fruit that merely looks like two varieties looks so from every side.
+CLEAR, STANDS_OUT = 0.75, 1 / 3
 _AT_THEIR_WORST = BLEMISH, BLEMISH_PERCENT
 
 
@@ -105,8 +107,11 @@ def _rivals(views: Sequence[View], best: int, card: Card) -> tuple[str, ...]:
     if card.ordered:
         stages = np.unique(card.positions or range(len(apart)), return_inverse=True)[1]
         others = (apart > 1) | (np.abs(stages - stages[best]) > 1)
-    sightings = (view.outputs["probabilities"] * others for view in views)
-    return tuple(dict.fromkeys(card.classes[each.argmax()] for each in sightings if each.sum() >= CLEAR))
+    sightings = np.sort([view.outputs["probabilities"] * others for view in views], axis=0)
+    most, usual = sightings[-1], sightings[(len(views) - 1) // 2]
+    return tuple(
+        card.classes[index] for index in np.flatnonzero((most >= CLEAR) | (most - usual >= STANDS_OUT))
+    )
 
 
 def status_of(sureness: float, novelty: float, spoilt: bool, thresholds: Thresholds) -> Status:

@@ -43,10 +43,16 @@ def practice_views(rgb: np.ndarray, find: Find, rule: CropRule, pairs: int, seed
         skin = crop.mask
         if skins:
             skin = ((skins.posed() if number else skins.plain).rgb[..., 0] > 200).view(np.uint8)
-        yield Practice(_as_seen(crop, rng) if number else crop, skin)
+        yield Practice(_as_seen(_among_marks(crop, skin, rng), rng) if number else crop, skin)
         if skin.any():
             marked, damage = damaged(crop.rgb, skin, rng)
             yield Practice(_as_seen(Crop(marked, crop.mask), rng), skin, damage)
+
+
+def _among_marks(crop: Crop, skin: np.ndarray, rng: np.random.Generator) -> Crop:
+    """Shadows and stains on the ground, and damage on a neighbour, are none of this fruit's."""
+    around = crop.mask & (1 - cv2.dilate(skin, np.ones((len(skin) // 8,) * 2, np.uint8)))
+    return Crop(damaged(crop.rgb, around, rng)[0], crop.mask) if around.any() and rng.random() < 0.5 else crop
 
 
 def _as_seen(crop: Crop, rng: np.random.Generator) -> Crop:

@@ -21,11 +21,13 @@ READINGS = "peak", "oddness", "haze", "misshape"
 FLOORS = {"oddness": 1e-3, "haze": 1e-4, "misshape": 1e-3}  # added before their logarithms
 LEAST_SPREADS = {"oddness": 0.3, "haze": 0.5, "misshape": 0.5}
 HAZE_WEIGHT, SHAPE_WEIGHT = 0.3, 1.2
-PASSED = 0.99  # of the held-out views, by either test
-MARGIN = 0.5
-LEAST_WHOLE, LEAST_PEAK = 3.5, 3.0
+# Shares of the held-out views, which are in worse light than photos are. Another day's fruit have no more
+# spots than these, but do look a little odd.
+PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 0.5
+LEAST_WHOLE, LEAST_PEAK = 4.0, 3.0
 LEAST_MISSHAPE = 0.03  # a stalk, a shadow or a neighbour can do this much to an outline
-MOST_FLAGGED, FLAGGING_COST = 0.02, 3  # of sound views, however many more damaged fruit that would catch
+FLAGGING_COST = 3  # of a sound view, beside a damaged photo that is missed
+LEAST_ROOM = 1.15  # times what nearly all sound views reach, however much more damage less would catch
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,8 @@ class Scale:
             if name == "misshape":
                 spread = max(spread, SHAPE_WEIGHT * (np.log(LEAST_MISSHAPE) - middle) / LEAST_WHOLE)
             usual[name] = middle, spread
-        whole, peak = (
-            float(np.quantile(each, PASSED)) + MARGIN
-            for each in (_run(cls(usual)._whole, sound), sound["peak"])
-        )
+        whole = float(np.quantile(_run(cls(usual)._whole, sound), WHOLE_PASSED)) + WHOLE_MARGIN
+        peak = float(np.quantile(sound["peak"], PEAK_PASSED))
         return cls(usual, max(whole, LEAST_WHOLE), max(peak, LEAST_PEAK))
 
     def scores(self, readings: Readings) -> np.ndarray:
@@ -77,7 +77,7 @@ def best_threshold(sound: np.ndarray, damaged: np.ndarray) -> float:
     """The score nearest to 1 that misses least damage for the sound views that it flags."""
     if not len(damaged):
         return 1.0
-    least = float(np.quantile(sound, 1 - MOST_FLAGGED))
+    least = LEAST_ROOM * float(np.quantile(sound, 0.995))
     steps = np.unique(np.concatenate([sound, damaged]))
     tried = np.append(np.sqrt(steps[1:] * steps[:-1]), 1.0)
     tried = tried[tried >= min(least, 1)]

@@ -24,6 +24,7 @@ from export.datasets.pictures import Pictures, Traits
 from export.heads.examples import Examples
 from export.training.cutting import main_fruit, worst_picture
 from export.training.extractor import Extractor
+from export.training.sparing import harmful_changes, in_words
 from export.training.views import Views
 from export.training.workers import Workers
 
@@ -38,13 +39,14 @@ class _Measure:
     rule: CropRule
     copies: int
     worst: Quality
+    spared: frozenset[str]  # changes that its copies do without
 
     @cached_property
     def runtime(self) -> Runtime:
         return Runtime(self.graph)
 
-    def __reduce__(self) -> tuple[type, tuple[bytes, CropRule, int, Quality]]:
-        return _Measure, (self.graph, self.rule, self.copies, self.worst)
+    def __reduce__(self) -> tuple[type, tuple[bytes, CropRule, int, Quality, frozenset[str]]]:
+        return _Measure, (self.graph, self.rule, self.copies, self.worst, self.spared)
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,19 @@ def extract(
         rule: worst_picture(dataset.samples, rule) for rule in {each.rule for each, _ in extractors} if rule
     }
     measures = [
-        _Measure(each.graph, each.rule, min(n, most_copies), worst[each.rule])
+        _Measure(
+            each.graph,
+            each.rule,
+            min(n, most_copies),
+            worst[each.rule],
+            harmful_changes(dataset, each) if n else frozenset(),
+        )
         for each, n in extractors
         if each.rule
     ]
+    for note in {in_words(sorted(each.spared)) for each in measures if each.spared}:
+        console.print(note)
+        dataset = replace(dataset, notes=[*dataset.notes, note])
     arrays, pictures = _measure_all(dataset, measures, workers or Workers()) if measures else ([], None)
     if pictures and (outdated := overruled(dataset, pictures)):
         kept = np.setdiff1d(np.arange(count), list(outdated))
@@ -140,20 +151,24 @@ def _measure(
         rule: main_fruit(photo, rule, sample.find) for rule in dict.fromkeys(each.rule for each in measures)
     }
     crops = {}
-    for rule, copies in dict.fromkeys((each.rule, each.copies) for each in measures):
+    for rule, copies, spared in dict.fromkeys((each.rule, each.copies, each.spared) for each in measures):
         views = Views(photo.rgb, finds[rule], rule, seed=sample.fingerprint)
-        crops[rule, copies] = [views.plain, *(views.varied() for _ in range(copies)), views.degraded()]
+        crops[rule, copies, spared] = [
+            views.plain,
+            *(views.varied(spared) for _ in range(copies)),
+            views.degraded(),
+        ]
     readings, results = np.array(sample.readings, np.float32), []
     for each in measures:
         features = np.stack(
             [
                 each.runtime.run(image=crop.rgb, mask=crop.mask, sensors=readings)["features"]
-                for crop in crops[each.rule, each.copies]
+                for crop in crops[each.rule, each.copies, each.spared]
             ]
         )
         spoilt = finds[each.rule].advice or advice(photo.rgb, finds[each.rule], each.worst)
         results.append([features[:-1], features[-1:], np.array(bool(spoilt))])
-    (rule, _), (plain, *_) = next(iter(crops.items()))
+    (rule, *_), (plain, *_) = next(iter(crops.items()))
     seen = finds[rule].box.of(photo.rgb) if sample.boxed else photo.rgb
     return results, Traits.of(seen, among, plain if rule.masked else None) if among else None
 

@@ -1,5 +1,6 @@
 """Other ways that the same fruit might have been seen."""
 
+from collections.abc import Collection
 from itertools import count
 
 import cv2
@@ -11,6 +12,9 @@ from edge.vision.finder import Find
 from export.training.marks import coarsened, end_on, relit, shaded
 
 ROUGH_SCALES, ROUGH_SHIFT = (0.9, 1.2), 0.04
+STATION_LIGHT = 0.5, 0.04  # stops and tint
+CHANGES = BLUR, LIGHT, SHADING, HOLLOWS = "blur", "change of light", "shading", "drawn stalk hollows"
+_TURNS = {BLUR: (1, 4, 7), LIGHT: (2, 6), SHADING: (0, 3, 7), HOLLOWS: (0, 1, 5, 6, 7)}
 
 
 class Views:
@@ -24,20 +28,26 @@ class Views:
             None if find.mask is None else resize(find.mask * np.uint8(255), *self._pixels.shape[1::-1])
         )
 
-    def varied(self) -> Crop:
+    def varied(self, spared: Collection[str] = ()) -> Crop:
         """Something to train on. The kinds take turns, so that even a few copies hold them all."""
-        turn = next(self._turns) % 8
-        crop = self.degraded() if turn % 3 == 1 else self.posed()
-        if turn % 4 == 2:
-            crop = relit(crop, self._rng, stops=1.5, tint=0.1)
-        if turn in (0, 3, 7):
-            crop = shaded(crop, self._rng)
-        # Only a lone fruit rolls.
-        return end_on(crop, self._rng) if self._mask is not None and turn in (0, 1, 5, 6, 7) else crop
+        turn, crop = next(self._turns) % 8, self.posed()
+        if turn in _TURNS[BLUR] and LIGHT not in spared:
+            crop = relit(crop, self._rng, *STATION_LIGHT)
+        for name, turns in _TURNS.items():
+            if turn in turns and name not in spared:
+                crop = self.changed(crop, name)
+        return crop
+
+    def changed(self, crop: Crop, name: str) -> Crop:
+        if name == HOLLOWS:  # only a lone fruit rolls
+            return crop if self._mask is None else end_on(crop, self._rng)
+        if name == LIGHT:
+            return relit(crop, self._rng, stops=1.5, tint=0.1)
+        return (coarsened if name == BLUR else shaded)(crop, self._rng)
 
     def degraded(self) -> Crop:
         """Small, compressed, in other light and roughly masked: something to set thresholds on."""
-        return coarsened(relit(self.posed(), self._rng, stops=0.5, tint=0.04), self._rng)
+        return coarsened(relit(self.posed(), self._rng, *STATION_LIGHT), self._rng)
 
     def posed(self) -> Crop:
         crop = self._reframed() if self._mask is None else self._turned(self._mask)
