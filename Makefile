@@ -12,7 +12,7 @@ test: .venv/has-test
 
 # PyTorch has an environment of its own, so that `make test` shows that nothing else needs it.
 test-detect: .venv-detect/ready
-	OMP_NUM_THREADS=1 .venv-detect/bin/pytest -q tests/export/finders tests/export/teachers tests/export/features/test_mobilenet.py
+	OMP_NUM_THREADS=1 .venv-detect/bin/pytest -q tests/export/finders tests/export/teachers tests/export/features/test_mobilenet.py tests/export/test_default_recipe.py
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

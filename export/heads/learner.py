@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn import config_context
 
 from export.graphs.ops import Var
 
@@ -74,7 +75,10 @@ def in_batches(predict: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) ->
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Solvers are stopped early on purpose, and held-out scores show how well that went."""
-    with warnings.catch_warnings():
+    """Solvers are stopped early on purpose, and held-out scores show how well that went.
+
+    The recipe has checked the settings, and checking them again takes longer than a small fit.
+    """
+    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
         warnings.simplefilter("ignore")
         yield

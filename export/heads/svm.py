@@ -5,7 +5,7 @@ score the wrong class. Here probabilities are the softmax of the margins, and ca
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -56,10 +56,16 @@ class SupportVectors(Learner):
             machine._set_gamma(rows)
             return [machine._kernel(rows, rows), machine._kernel(held, rows)]
 
+        solved = None
         for each in candidates:
             among_rows, with_held = kernels(each.kernel, each.gamma, each.degree)
-            each._solve(rows, targets, among_rows)
-            yield each._answers(with_held[:, each.support_])
+            if solved is None or not solved._also_solves(each):
+                (solved := each)._solve(rows, targets, among_rows)
+            yield solved._answers(with_held[:, solved.support_])
+
+    def _also_solves(self, other: "SupportVectors") -> bool:
+        """C only caps the coefficients, so once none reaches it, a higher one changes nothing."""
+        return replace(other, C=self.C) == self and np.abs(self.weights_).max() < min(self.C, other.C)
 
     def _set_gamma(self, rows: np.ndarray) -> None:
         scale = 1 / (float(rows.var(axis=0).sum()) or 1)
@@ -78,7 +84,7 @@ class SupportVectors(Learner):
             settings |= {"kernel": self.kernel, "gamma": self.gamma_, "degree": self.degree, "coef0": 1}
 
         def machine(answers: np.ndarray) -> Any:
-            with quietly(), config_context(assume_finite=True, skip_parameter_validation=True):
+            with quietly(), config_context(assume_finite=True):
                 kind = SVR if targets.numeric else SVC
                 return kind(**settings).fit(rows if kernel is None else kernel, answers)
 

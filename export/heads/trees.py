@@ -1,6 +1,8 @@
 """Decision trees and forests of them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -75,3 +77,24 @@ class Forest(Trees):
                 self.trees, max_depth=depth, max_features=1 / 3, min_samples_split=5, random_state=0
             )
         return RandomForestClassifier(self.trees, max_depth=depth, random_state=0)
+
+    @classmethod
+    def sweep(
+        cls, candidates: Sequence["Forest"], rows: np.ndarray, targets: Targets, held: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """A small forest is the start of a large one, and a limit that no tree reaches changes none."""
+        most = max(each.trees for each in candidates)
+        grown = cache(lambda depth: cls(most, depth).fit(rows, targets).fitted_.estimators_)
+        held = np.ascontiguousarray(held, np.float32)
+
+        @cache
+        def answers(depth: int | str) -> np.ndarray:
+            ask = DecisionTreeRegressor.predict if targets.numeric else DecisionTreeClassifier.predict_proba
+            by_tree = [ask(tree, held, check_input=False) for tree in grown(depth)]
+            return np.reshape(by_tree, (most, len(held), -1))
+
+        is_tried_in_full = any(each.depth == "any" for each in candidates)
+        deepest = max(tree.get_depth() for tree in grown("any")) if is_tried_in_full else np.inf
+        for each in candidates:
+            depth = each.depth if each.depth != "any" and each.depth <= deepest else "any"
+            yield answers(depth)[: each.trees].mean(axis=0)

@@ -68,11 +68,16 @@ def test_svm_agrees_with_scikit_learn(kernel, kernel_rows, monkeypatch):
 
 
 @pytest.mark.parametrize("name", [name for name, learner in CLASSIFIERS.items() if "sweep" in vars(learner)])
-def test_sharing_work_across_a_grid_changes_no_answer(name):
-    learner, grid = CLASSIFIERS[name], candidates(Step(name=name), numeric=False)
-    shared = learner.sweep([learner(**settings) for settings in grid], ROWS, TARGETS, HELD)
+@pytest.mark.parametrize("targets", [TARGETS, Targets(LABELS / 2)], ids=["classes", "numbers"])
+def test_sharing_work_across_a_grid_changes_no_answer(name, targets):
+    wider = {
+        "forest": {"trees": [3, 7], "depth": ["any", 2, 99]},
+        "svm": {"C": [1, 100, 1000], "gamma": [1, 0.01]},
+    }
+    learner, grid = CLASSIFIERS[name], candidates(Step(name=name, **wider.get(name, {})), targets.numeric)
+    shared = learner.sweep([learner(**settings) for settings in grid], ROWS, targets, HELD)
     for settings, answers in zip(grid, shared, strict=True):
-        np.testing.assert_allclose(answers, learner(**settings).fit(ROWS, TARGETS).predict(HELD), atol=1e-6)
+        np.testing.assert_allclose(answers, learner(**settings).fit(ROWS, targets).predict(HELD), atol=1e-6)
 
 
 def test_a_grid_leaves_out_settings_that_a_kernel_ignores():
