@@ -41,6 +41,19 @@ def model(photos, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def blemish_model(tmp_path_factory):
+    """A `handcrafted` model of a few sound drawn fruit, and of some spotted ones that test it."""
+    from export.datasets.dataset import Layout
+    from export.jobs.train import train
+    from tests.fakes.spotted import draw_spotted
+
+    folder = tmp_path_factory.mktemp("blemishes")
+    draw_photos(folder / "photos", per_class=6)
+    draw_spotted(folder / "photos" / "blemished", 4)
+    return train(folder / "photos", folder / "model.onnx", "handcrafted", Layout(blemishes=True)).model
+
+
 @pytest.fixture
 def ripeline():
     """Runs the command. A traceback fails the test."""

@@ -1,5 +1,6 @@
 """Fruit to put on a simulated belt: drawn where there are no photos, or else cut from them."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from edge.vision.photos import read_photo
 from edge.vision.plain import cut_out
 
 SKINS = {"unripe": (104, 160, 58), "turning": (226, 158, 48), "ripe": (192, 44, 36)}
+ROT = 60, 40, 25
 
 
 class Paintable(Protocol):
@@ -86,6 +88,30 @@ class PhotographedFruit:
         spot = rgb[max(top, 0) :, max(left, 0) :][: rgba.shape[0], : rgba.shape[1]]
         shown = rgba[: spot.shape[0], : spot.shape[1]].astype(np.float32)
         spot[:] = spot + shown[..., 3:] / 255 * (shown[..., :3] - spot)
+
+
+@dataclass(frozen=True)
+class SpottedFruit:
+    """Any fruit, with a spot of rot that shows only while it has rolled to about `facing` radians."""
+
+    fruit: Paintable
+    facing: float = 0.0
+    within: float = math.inf
+    share: float = 0.06  # of its outline
+
+    def paint(self, rgb: np.ndarray, x: float, y: float, diameter: float, turned: float = 0.0) -> None:
+        self.fruit.paint(rgb, x, y, diameter, turned)
+        if abs(aside := (turned - self.facing) / self.within) < 1:
+            paint_spot(rgb, x + 0.28 * aside * diameter, y, diameter / 2 * math.sqrt(self.share))
+
+
+def paint_spot(rgb: np.ndarray, x: float, y: float, radius: float, colour: Sequence[int] = ROT) -> None:
+    """Its edge is soft, and half covered at `radius`."""
+    (left, top), (right, bottom) = np.add([x, y], [[-2 * radius], [2 * radius]]).clip(0).astype(int)
+    window = rgb[top:bottom, left:right]
+    down, across = np.indices(window.shape[:2]) + 0.5
+    cover = (3.5 - 3 * np.hypot(across + left - x, down + top - y) / radius).clip(0, 1)
+    window[:] = window + cover[..., None] * (np.array(colour) - window)
 
 
 def draw_photos(folder: Path, per_class: int = 24, seed: int = 0) -> None:

@@ -77,7 +77,7 @@ def table(text):
     return list(csv.DictReader(text.splitlines()))
 
 
-@pytest.mark.parametrize("stored", ["format-1", "format-2", RELEASED], indirect=True)
+@pytest.mark.parametrize("stored", ["format-1", "format-2", "format-3", RELEASED], indirect=True)
 def test_a_stored_model_gives_the_same_grades(stored, ripeline):
     answers = [*map(json.loads, Path("answers/grade.jsonl").read_text().splitlines())]
     assert answers

@@ -30,6 +30,8 @@ OIL = replace(RIPE, label="oil", probabilities={}, measures={"value": -0.5})
         (TORN, [{"takes": ["ripe"]}, {"takes": ["unsure"]}], 1),
         (TORN, [{"takes": ["unsure"]}, {"takes": ["ripe", "turning"]}], 1),
         (replace(TORN, advice="too dark"), [{"takes": ["ripe", "turning"]}], None),
+        (replace(TORN, rivals=["unripe"]), [{"takes": ["ripe", "turning"]}, {"takes": list(SKINS)}], 1),
+        (replace(RIPE, status="blemished"), [{"takes": ["ripe"]}, {"takes": ["blemished"]}], 1),
         (OIL, [{"takes": ["oil"], "min_value": 0}, {"takes": ["oil"], "max_value": 0}], 1),
         (replace(OIL, measures={"value": float("nan")}), [{"takes": ["oil"]}], None),
     ],

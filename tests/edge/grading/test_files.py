@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from edge.measures import COLOURS
+
 
 @pytest.fixture
 def photo(photos):
@@ -17,7 +19,7 @@ def test_one_bad_file_does_not_stop_the_rest(ripeline, model, photo, tmp_path):
     assert result.exit_code == 1
     assert bad == {"file": str(tmp_path / "empty.jpg"), "error": "the file is empty"}
     assert good["file"] == str(photo)
-    assert set(good["fruits"][0]) == {"label", "confidence", "status", "box", "probabilities"}
+    assert set(good["fruits"][0]) == {"label", "confidence", "status", "box", "probabilities", *COLOURS}
 
 
 def test_the_table_has_a_row_for_each_fruit_and_then_the_counts(ripeline, model, photo, tmp_path):

@@ -27,7 +27,7 @@ class Ramp:
         self.restart()
         self.book = Book(self.records)
 
-    def restart(self, model="abc123", classes=CLASSES, target=None, scores=None, ordered=True):
+    def restart(self, model="abc123", classes=CLASSES, target=None, scores=None, ordered=True, **more):
         scores = scores or {"by_class": {name: {"recall": 0.9, "samples": 40} for name in classes}}
         card = {
             "name": "palm.onnx",
@@ -35,6 +35,7 @@ class Ramp:
             "ordered": ordered,
             "target": target,
             "scores": scores,
+            **more,
         }
         with self.station:
             insert = """INSERT INTO run (started, model, card, after_fruit)
