@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from edge.belt.layout import Layout
 from edge.belt.tracker import Sighting
+from edge.hardware.messages import Reading
 
 SHOWN_S = 1.0
 LONGEST_FRUIT = 0.4  # of the picture; anything longer is fruit in a train, or no fruit
@@ -15,20 +16,24 @@ TOO_FAST = "Fruit may be passing unseen; slow the belt, move the camera back, or
 class Coverage:
     def __init__(self, layout: Layout) -> None:
         self._picture_mm, self._fruit_mm = layout.length_mm, layout.smallest_mm
-        self._searched_at_mm: float | None = None
+        self._last: Reading | None = None
         self._lapsed_at = -math.inf
 
     def fault(self, seconds: float) -> str | None:
         return TOO_FAST if seconds - self._lapsed_at < SHOWN_S else None
 
-    def searched(self, travel_mm: float, seconds: float, sightings: Sequence[Sighting]) -> None:
+    def searched(self, reading: Reading, sightings: Sequence[Sighting]) -> None:
         """A fruit is wholly in view for the picture's length, less its own."""
-        before, self._searched_at_mm = self._searched_at_mm, travel_mm
-        if before is not None and travel_mm - before > self._picture_mm - self._fruit_mm:
-            self._lapsed_at = seconds
+        last, self._last = self._last, reading
+        # Travel cannot be measured between pictures that share nothing, so the speed before is asked too.
+        if (
+            last
+            and max(reading.mm, last.mm_at(reading.seconds)) - last.mm > self._picture_mm - self._fruit_mm
+        ):
+            self._lapsed_at = reading.seconds
         if sightings:
             self._fruit_mm = min(max(each.length_mm for each in sightings), LONGEST_FRUIT * self._picture_mm)
 
     def pause(self) -> None:
         """While another fault is telling the operator already."""
-        self._searched_at_mm = None
+        self._last = None

@@ -103,7 +103,7 @@ class Sorter:
                 sightings = lookout.sight()
         else:
             return []
-        self._coverage.searched(lookout.odometer.mm, seconds, sightings)
+        self._coverage.searched(self.reading, sightings)
         wanting = filter(self._wants_a_view, self._tracker.tracks)
         for track in sorted(wanting, key=lambda track: (len(track.views), track.last.middle_mm)):
             if workload.allows_another_view() if track.views else workload.allows_first_view():

@@ -1,16 +1,23 @@
 """Which of the photos show damage."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from edge.errors import FileError, RipelineError, suggest
 from edge.fruit import BLEMISHED
 from edge.progress import console
 from export.datasets.classes import folded
-from export.datasets.dataset import Dataset, Sample, some
+from export.datasets.dataset import Dataset, Layout, Sample, some
 
 # Taken as sound, such a folder would teach a model to pass the very fruit that it is meant to stop.
 DAMAGE_WORDS = {"bad", "bruised", "damaged", "defect", "defective", "defects", "diseased"}
 DAMAGE_WORDS |= {"moldy", "mouldy", "reject", "rejects", "rot", "rotten", "spotted"}
+
+
+def names_count(layout: Layout, in_names: Iterable[str], expected: Collection[str]) -> bool:
+    """Whether file names give the classes. A folder of sound fruit is one, unless they tell of damage."""
+    telling = {*DAMAGE_WORDS, BLEMISHED, *expected, *map(folded, layout.defects)}
+    return not layout.blemishes or not telling.isdisjoint(map(folded, in_names))
 
 
 def sound_and_damaged(dataset: Dataset, strictly: bool) -> tuple[Dataset, list[Sample]]:

@@ -11,6 +11,7 @@ from edge.tables.table import read_table
 from export.annotations.layout import label_files
 from export.datasets.classes import folded
 from export.datasets.dataset import Layout, Sample, some
+from export.datasets.defects import names_count
 from export.datasets.file_names import classes_in_names
 from export.datasets.filing import Filed, Filing, Use, filings, in_use, root_of
 from export.datasets.label_tables import Listed, listed_in, names_classes, tables_in
@@ -83,7 +84,11 @@ def _labelled(filing: Filing, layout: Layout, notes: list[str]) -> tuple[list[Fi
         return [_as_listed(each, listed.get(each.photo)) for each in filed], some(tables)
     if layout.target or is_table(source):
         raise FileError(source, "no table labels its photos; give one that names each photo as --sensors")
-    if not may_be_classes and (named := classes_in_names(photos, known)):
+    if (
+        not may_be_classes
+        and (named := classes_in_names(photos, known))
+        and names_count(layout, named.values(), known)
+    ):
         return [replace(each, label=named.get(each.photo)) for each in filed], "their file names"
     return by_folder, "their folders"
 

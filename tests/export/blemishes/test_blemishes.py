@@ -22,7 +22,7 @@ from export.graphs.model_file import build
 from export.recipe import read_recipe
 from export.training.extractor import Extractor
 from export.training.inheritance import layout_of
-from tests.fakes.spotted import DIAMETER, MIDDLE, SPOT, picture
+from tests.fakes.spotted import SPOT, picture
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +44,15 @@ def test_a_spot_is_flagged_and_measured(grader, skin, percent):
     assert fruit.blemish_percent == pytest.approx(percent, abs=3)
 
 
-def test_a_broken_fruit_is_blemished(grader):
-    rgb = picture()
-    x, y = MIDDLE
-    cv2.fillPoly(
-        rgb, [np.array([(x, y), (x + DIAMETER, y - DIAMETER), (x + DIAMETER, y + DIAMETER)])], (235,) * 3
+def test_an_outline_is_judged_by_how_far_it_is_from_an_ellipse():
+    extractor = Extractor(read_recipe("handcrafted"), CropRule(144, 144))
+    graph = build(extractor.inputs, {"misshape": Signs.of(extractor.whole, {}).misshape})
+    runtime, rgb = Runtime(graph.SerializeToString()), np.zeros((144, 144, 3), np.uint8)
+    oval, half = (
+        cv2.ellipse(rgb[..., 0].copy(), (72, 72), (66, 40), 30, 0, end, 1, -1) for end in (360, 180)
     )
-    assert grader.grade(rgb)[0].status == "blemished"
+    found = [runtime.run(image=rgb, mask=mask)["misshape"] for mask in (oval, half, np.ones_like(oval))]
+    assert found == pytest.approx([0, 0.06, 0], abs=0.012)
 
 
 def test_grade_says_and_shows_where_the_damage_is(blemish_model, ripeline, tmp_path):
