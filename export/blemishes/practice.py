@@ -12,7 +12,9 @@ from export.blemishes.damage import damaged
 from export.blemishes.skin import skin_picture
 from export.blemishes.spots import BACKGROUND, DAMAGED, SOUND
 from export.training.marks import coarsened, glinting, relit, shaded
-from export.training.views import Views
+from export.training.views import STATION_LIGHT, Views
+
+MILD = 0.5  # the share of views with no shadow, glint or blur added
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ def _among_marks(crop: Crop, skin: np.ndarray, rng: np.random.Generator) -> Crop
 
 
 def _as_seen(crop: Crop, rng: np.random.Generator) -> Crop:
-    for change, chance in (shaded, 0.5), (glinting, 0.25):
+    if rng.random() < MILD:
+        return relit(crop, rng, *STATION_LIGHT)
+    for change, chance in (shaded, 0.5), (glinting, 0.3):
         crop = change(crop, rng) if rng.random() < chance else crop
     crop = relit(crop, rng, stops=0.7, tint=0.05)
-    return coarsened(crop, rng) if rng.random() < 0.4 else crop
+    return coarsened(crop, rng) if rng.random() < 0.5 else crop

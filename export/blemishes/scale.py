@@ -53,10 +53,10 @@ class Scale:
         return _run(self.graph, readings)
 
     def graph(self, readings: Mapping[str, Var]) -> Var:
-        """The spot's part is squared, so that a faint one does not hide how odd the whole is."""
+        """Short of its limit a spot counts for little, so as not to hide how odd the whole is."""
         whole = op.div(op.softplus(self._whole(readings)), op.softplus(floats(self.whole_limit)))
         spot = op.div(op.softplus(readings["peak"]), op.softplus(floats(self.peak_limit)))
-        return op.max([whole, squared(spot)])
+        return op.max([whole, op.min([spot, squared(squared(spot))])])
 
     def _whole(self, readings: Mapping[str, Var]) -> Var:
         """In deviations of sound fruit."""

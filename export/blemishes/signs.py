@@ -13,7 +13,7 @@ from export.graphs.ops import Var, floats, ints, op, ratio, reshape, shape_of, s
 CELL_PX = 4
 LOCAL = "blocks.3.1", "blocks.2.2", "blocks.1.1", "blocks.0.0"
 OVERALL = "blocks.2.0.inner", "blocks.2.2.inner", "blocks.3.1.inner", "blocks.4.0.inner"
-CENTRE_SPREAD = 0.2  # of the crop's side
+CENTRE_SPREAD = 0.24  # of the crop's side
 DARKNESS = 16  # added before a logarithm, so that noise in near-black pixels has no colour
 
 
