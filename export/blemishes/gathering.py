@@ -12,7 +12,7 @@ from edge.progress import progress
 from edge.vision.photos import read_photo
 from export.blemishes.practice import Practice, practice_views
 from export.blemishes.signs import Signs
-from export.blemishes.spots import DAMAGED, Cells
+from export.blemishes.spots import DAMAGED, LEAST_COVER, Cells
 from export.datasets.dataset import Sample
 from export.graphs.model_file import build
 from export.training.cutting import crop_of, main_fruit
@@ -76,7 +76,7 @@ def _compact(seen: Seen) -> Seen:
 
 
 def _some_cells(view: Practice, seen: Seen, rng: np.random.Generator) -> Cells:
-    inside = seen["cover"][0, 0] > 0.4
+    inside = seen["cover"][0, 0] > LEAST_COVER
     kinds = view.kinds(inside.shape)
     near = cv2.dilate((kinds == DAMAGED).view(np.uint8), _NEAR) > 0
     chosen = np.concatenate(

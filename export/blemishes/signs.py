@@ -7,8 +7,8 @@ import numpy as np
 import spox
 
 from export.features.learnt import central_weights, covers_of
-from export.features.region import Region
 from export.graphs.ops import Var, floats, ints, op, ratio, reshape, shape_of, squared, total
+from export.training.extractor import Extractor
 
 CELL_PX = 4
 LOCAL = "blocks.3.1", "blocks.2.2", "blocks.1.1", "blocks.0.0"
@@ -25,15 +25,19 @@ class Signs:
     misshape: Var  # 0 for an ellipse
 
     @classmethod
-    def of(cls, region: Region, network: Mapping[str, Var]) -> "Signs":
-        """With no `network`, colours and their contrasts must do."""
+    def of(cls, extractor: Extractor) -> "Signs":
+        """If it has no network, colours and their contrasts must do."""
+        region, network, rule = extractor.whole, extractor.network, extractor.rule
+        assert region is not None
+        assert rule is not None
         covers = covers_of(region.mask)
-        cover, lit = _pooled(region.mask, CELL_PX), op.mul(region.rgb, region.mask)
-        colour = _colour(lit, region.mask, CELL_PX)
+        lit = op.mul(region.rgb, region.mask) if rule.masked else region.rgb
+        colour = _colour(lit, covers, CELL_PX)
+        cover = covers[shape_of(colour)[2]]
         if network:
             local, overall = ([network[name] for name in names] for names in (LOCAL, OVERALL))
         else:
-            local = overall = [_contrast(lit, region.mask, px) for px in (4 * CELL_PX, 2 * CELL_PX, CELL_PX)]
+            local = overall = [_contrast(lit, covers, px) for px in (4 * CELL_PX, 2 * CELL_PX, CELL_PX)]
 
         def central(maps: Var) -> Var:
             _, channels, side, _ = shape_of(maps)
@@ -73,18 +77,20 @@ def _enlarged_by_steps(layers: list[Var]) -> Var:
     return maps
 
 
-def _pooled(planes: Var, px: int) -> Var:
-    return op.average_pool(planes, kernel_shape=[px, px], strides=[px, px], ceil_mode=1)
+def _pooled(planes: Var, covers: Mapping[int, Var], px: int) -> Var:
+    """The mean over the part of each square that is inside the mask."""
+    means = op.average_pool(planes, kernel_shape=[px, px], strides=[px, px], ceil_mode=1)
+    return ratio(means, covers[shape_of(means)[2]])
 
 
-def _colour(lit: Var, mask: Var, px: int) -> Var:
-    return op.log(op.add(ratio(_pooled(lit, px), _pooled(mask, px)), floats(DARKNESS)))
+def _colour(lit: Var, covers: Mapping[int, Var], px: int) -> Var:
+    return op.log(op.add(_pooled(lit, covers, px), floats(DARKNESS)))
 
 
-def _contrast(lit: Var, mask: Var, px: int) -> Var:
+def _contrast(lit: Var, covers: Mapping[int, Var], px: int) -> Var:
     """Each square's colour, and how far its mean square exceeds that."""
-    spread = op.sqrt(ratio(_pooled(squared(lit), px), _pooled(mask, px)))
-    colour = _colour(lit, mask, px)
+    spread = op.sqrt(_pooled(squared(lit), covers, px))
+    colour = _colour(lit, covers, px)
     excess = op.sub(op.log(op.add(spread, floats(DARKNESS))), colour)
     return op.concat([colour, op.sqrt(op.add(op.relu(excess), floats(1e-3)))], axis=1)
 
@@ -95,11 +101,15 @@ def _misshape(cover: Var) -> Var:
     y, x = np.indices((height, width)).reshape(2, -1) - [[height / 2], [width / 2]]
     cells = reshape(cover, 1, -1)
     area = op.max([total(cells, [0, 1]), floats(1)])
-    moments = op.div(op.matmul(cells, floats(np.transpose([x, y, x * x, y * y, x * y]))), area)
-    x1, y1, xx, yy, xy = (reshape(op.gather(moments, ints(i), axis=1)) for i in range(5))
-    determinant = op.sub(
-        op.mul(op.sub(xx, squared(x1)), op.sub(yy, squared(y1))), squared(op.sub(xy, op.mul(x1, y1)))
+    middle, squares = (
+        op.div(op.matmul(cells, floats(np.transpose(terms))), area)
+        for terms in ([x, y], [x * x, x * y, x * y, y * y])
     )
-    excess = op.sub(op.div(op.mul(op.sqrt(op.relu(determinant)), floats(4 * np.pi)), area), floats(1))
+    spread = op.sub(squares, reshape(op.matmul(op.transpose(middle), middle), 1, 4))
+    xx, xy, _, yy = op.split(spread, outputs_count=4, axis=1)
+    determinant = op.sub(op.mul(xx, yy), squared(xy))
+    excess = op.sub(
+        op.div(op.mul(op.sqrt(op.relu(reshape(determinant))), floats(4 * np.pi)), area), floats(1)
+    )
     has_outline = op.less(area, floats(height * width - 0.5))
     return op.where(has_outline, op.relu(excess), floats(0))

@@ -8,7 +8,7 @@ from sklearn.neural_network import MLPClassifier
 
 from edge.model.blemishes import DAMAGED_FROM
 from export.blemishes.signs import Signs, enlarged
-from export.graphs.ops import Var, floats, op, ratio, reshape, shape_of, to_float
+from export.graphs.ops import Var, floats, op, reshape, shape_of, to_float
 from export.heads.learner import in_batches, quietly
 
 BACKGROUND, SOUND, DAMAGED = range(3)
@@ -17,7 +17,9 @@ ROUNDS = (3, 5e-3), (4, 2e-3), (3, 3e-4)  # epochs, and the learning rate
 DECAY = 5e-4  # of the weights; without it, the network learns the drawings by heart
 LEAST_STEPS = 100  # in an epoch
 EASY_SHARE = 0.2
-CORE_CELLS, CORE_LOG_ODDS, REACH_CELLS = 3, 1.5, 4
+# Damage counts only near a core that is surely damaged. Reaches are in cells.
+CORE_LOG_ODDS, CORE_REACH, SPOT_REACH = 1.5, 1, 4
+LEAST_COVER = 0.4  # of a cell, by the mask
 RIM_LOG_ODDS = 8
 
 
@@ -70,28 +72,30 @@ class Spots:
 
     def graph(self, signs: Signs) -> dict[str, Var]:
         """A `map` of the damage, its `share` of the skin, its `peak` log odds and mean chance (`haze`)."""
-        log_odds, skin = self._log_odds(signs)
-        chance = op.mul(op.sigmoid(log_odds), to_float(op.greater(signs.cover, floats(0.4))))
+        size = shape_of(signs.cover)[2:]
+        (log_odds, skin), cover = self._log_odds(signs), reshape(signs.cover, *size)
+        log_odds, skin = (
+            reshape(log_odds, *size),
+            cover if skin is None else op.mul(reshape(skin, *size), cover),
+        )
+        chance = op.mul(op.sigmoid(log_odds), to_float(op.greater(cover, floats(LEAST_COVER))))
         # The rim of a mask is part background, and so never makes a core by itself.
-        inside = op.sub(log_odds, op.mul(op.sub(floats(1), signs.cover), floats(RIM_LOG_ODDS)))
-        cores = op.average_pool(inside, kernel_shape=[CORE_CELLS] * 2, pads=[CORE_CELLS // 2] * 4)
-        nearby = cores
-        for reach in [REACH_CELLS, 0], [0, REACH_CELLS]:
-            nearby = op.max_pool(nearby, kernel_shape=[2 * each + 1 for each in reach], pads=reach * 2)[0]
-        damage = op.mul(chance, to_float(op.greater(nearby, floats(CORE_LOG_ODDS))))
+        inside = op.add(log_odds, op.mul(op.sub(cover, floats(1)), floats(RIM_LOG_ODDS)))
+        cores = _mean_around(inside, CORE_REACH)
+        near_a_core = op.sign(_mean_around(to_float(op.greater(cores, floats(CORE_LOG_ODDS))), SPOT_REACH))
+        damage, area = op.mul(chance, near_a_core), op.max([op.reduce_sum(skin, keepdims=0), floats(1)])
 
         def share(cells: Var) -> Var:
-            part, whole = (op.reduce_sum(op.mul(each, signs.cover), keepdims=0) for each in (cells, skin))
-            return op.min([ratio(part, whole), floats(1)])
+            return op.div(op.reduce_sum(op.mul(cells, cover), keepdims=0), area)
 
         return {
-            "map": reshape(damage, *shape_of(damage)[2:]),
-            "share": share(to_float(op.greater(damage, floats(DAMAGED_FROM)))),
+            "map": damage,
+            "share": op.min([share(to_float(op.greater(damage, floats(DAMAGED_FROM)))), floats(1)]),
             "peak": op.reduce_max(cores, keepdims=0),
             "haze": share(chance),
         }
 
-    def _log_odds(self, signs: Signs) -> tuple[Var, Var]:
+    def _log_odds(self, signs: Signs) -> tuple[Var, Var | None]:
         """Of damage, and then the chance of skin. Each layer is weighed while it is still small."""
         first, *rest = self.weights
         ends = np.cumsum([shape_of(layer)[1] for layer in signs.layers])
@@ -102,7 +106,7 @@ class Spots:
         for weights in rest:
             maps = _weighed(op.relu(maps), weights[:-1], weights[-1])
         if shape_of(maps)[1] == 1:  # it met no background, which a mask had removed
-            return maps, floats(1)
+            return maps, None
         background, sound, damaged = op.split(maps, outputs_count=3, axis=1)
         skin = op.sigmoid(op.sub(op.max([sound, damaged]), background))
         return op.sub(damaged, op.max([background, sound])), skin
@@ -110,3 +114,11 @@ class Spots:
 
 def _weighed(maps: Var, weights: np.ndarray, bias: np.ndarray) -> Var:
     return op.conv(maps, floats(weights.T[..., None, None]), floats(bias))
+
+
+def _mean_around(plane: Var, reach: int) -> Var:
+    """As two matrix products, which are many times faster than pooling a single channel."""
+    down, across = (np.abs(np.subtract(*np.indices((n, n)))) <= reach for n in shape_of(plane))
+    return op.matmul(
+        op.matmul(floats(down / down.sum(axis=1)[:, None]), plane), floats(across / across.sum(axis=0))
+    )

@@ -82,8 +82,7 @@ def teach_blemishes(measured: Measured, also_damaged: Sequence[Sample] = ()) -> 
             "the sound photos are all of one fruit, so none can test the threshold; add others",
         )
 
-    assert extractor.whole is not None
-    signs = Signs.of(extractor.whole, extractor.network)
+    signs = Signs.of(extractor)
     gatherer = Gatherer(extractor, signs)
     gathered = gatherer.sound(sound)
     views = [*gathered.views, *in_parallel(gatherer.as_it_is, damaged)]

@@ -46,7 +46,7 @@ def test_a_spot_is_flagged_and_measured(grader, skin, percent):
 
 def test_an_outline_is_judged_by_how_far_it_is_from_an_ellipse():
     extractor = Extractor(read_recipe("handcrafted"), CropRule(144, 144))
-    graph = build(extractor.inputs, {"misshape": Signs.of(extractor.whole, {}).misshape})
+    graph = build(extractor.inputs, {"misshape": Signs.of(extractor).misshape})
     runtime, rgb = Runtime(graph.SerializeToString()), np.zeros((144, 144, 3), np.uint8)
     oval, half = (
         cv2.ellipse(rgb[..., 0].copy(), (72, 72), (66, 40), 30, 0, end, 1, -1) for end in (360, 180)
@@ -96,7 +96,7 @@ def test_one_folder_of_whole_photos_is_enough(ripeline, tmp_path):
 def test_the_graph_shares_the_network_and_agrees_with_what_was_learnt(weights):
     rule, rng = CropRule(72, 72), np.random.default_rng(0)
     extractor = Extractor(read_recipe("default"), rule, weights)
-    signs = Signs.of(extractor.whole, extractor.network)
+    signs = Signs.of(extractor)
     inputs = sum(layer.type.shape[1] for layer in signs.layers)
     layers = [rng.normal(0, 0.1, shape) for shape in ((inputs + 1, 8), (9, 1))]
     outputs = {
