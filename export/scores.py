@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
-from edge.fruit import DOUBTS
+from edge.fruit import BLEMISHED, DOUBTS
 from export.intervals import Evidence
 
 Scores = dict[str, Any]
@@ -89,6 +89,7 @@ def score_sorting(errors: np.ndarray, statuses: np.ndarray, evidence: Evidence) 
         "error_when_sure": float(errors[ok].mean()) if ok.any() else 0.0,
         "error_when_sure_interval": reach and [max(0.0, reach[0]), reach[1]],
         **{doubt: float(np.mean(statuses == doubt)) for doubt in DOUBTS},
+        **({BLEMISHED: float(np.mean(statuses == BLEMISHED))} if BLEMISHED in statuses.tolist() else {}),
     }
 
 

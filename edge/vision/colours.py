@@ -7,9 +7,12 @@ from edge.measures import BLUSH, GREEN, PINK, RED, YELLOW
 from edge.vision.finder import Find
 
 SIDE = 40
-PINK_FROM, YELLOW_FROM, GREEN_FROM, BLUE_FROM, RED_FROM = 16, 32, 58, 170, 320  # degrees of hue
-GREY, PALE = 40, 115  # saturations, of 255: under the one there is no hue, and under the other red is pink
-DARK, BRIGHT = 25, 200  # levels, of 255
+PINK_FROM, YELLOW_FROM, GREEN_FROM, BLUE_FROM, RED_FROM = 16, 32, 58, 170, 300  # degrees of hue
+GREY, PALE = (
+    40,
+    115,
+)  # saturations, of 255: under the one there is no hue, and under the other a light red is pink
+DARK, LIGHT, BRIGHT = 25, 140, 200  # levels, of 255
 
 
 def colour_shares(rgb: np.ndarray, find: Find) -> dict[str, float]:
@@ -29,10 +32,10 @@ def colour_shares(rgb: np.ndarray, find: Find) -> dict[str, float]:
 
 def _bands() -> np.ndarray:
     """For each kind of pixel, whether it counts as skin, and then as each of `_NAMES`."""
-    level, saturation, hue = np.indices((3, 3, 5)).reshape(3, -1)
-    skin = (level > 0) & ~((level == 2) & (saturation == 0))
+    level, saturation, hue = np.indices((4, 3, 5)).reshape(3, -1)
+    skin = (level > 0) & ~((level == 3) & (saturation == 0))
     coloured = skin & (saturation > 0)
-    blush, red = coloured & (hue <= 1), coloured & (hue == 0) & (saturation == 2)
+    blush, red = coloured & (hue <= 1), coloured & (hue == 0) & ((saturation == 2) | (level == 1))
     return np.array(
         [skin, coloured & (hue == 3), coloured & (hue == 2), blush & ~red, red, blush], np.float32
     )
@@ -45,7 +48,7 @@ _BY_HUE, _BY_SATURATION, _BY_LEVEL = np.array(
     [
         np.digitize(2 * _BYTES, [PINK_FROM, YELLOW_FROM, GREEN_FROM, BLUE_FROM, RED_FROM]) % 5,
         5 * np.digitize(_BYTES, [GREY, PALE]),
-        15 * np.digitize(_BYTES, [DARK, BRIGHT]),
+        15 * np.digitize(_BYTES, [DARK, LIGHT, BRIGHT]),
     ],
     np.uint8,
 )

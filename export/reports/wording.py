@@ -42,7 +42,9 @@ def sorting(scores: Scores) -> list[str]:
     else:
         wrong = f", with {scores['target']} off by {figure(error)} on average"
         wrong += f" ({' to '.join(map(figure, reach))})" if reach else ""
-    return [f"{share}{wrong}.", f"{scores['unsure']:.1%} were unsure and {scores['unknown']:.1%} unknown."]
+    others = f"{scores['unsure']:.1%} were unsure and {scores['unknown']:.1%} unknown."
+    others += f" {scores['blemished']:.1%} were blemished." if "blemished" in scores else ""
+    return [f"{share}{wrong}.", others]
 
 
 def grouping_doubts(scores: Scores) -> list[str]:
