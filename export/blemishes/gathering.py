@@ -76,7 +76,7 @@ def _compact(seen: Seen) -> Seen:
 
 
 def _some_cells(view: Practice, seen: Seen, rng: np.random.Generator) -> Cells:
-    inside = seen["cover"][0, 0] > LEAST_COVER
+    inside = seen["cells"][0, -1] > LEAST_COVER
     kinds = view.kinds(inside.shape)
     near = cv2.dilate((kinds == DAMAGED).view(np.uint8), _NEAR) > 0
     chosen = np.concatenate(

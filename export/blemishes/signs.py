@@ -1,18 +1,21 @@
 """What blemishes are judged by, taken from the network that the grader runs anyway."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import spox
 
-from export.features.learnt import central_weights, covers_of
+from export.features.learnt import central_weights, covariances, covers_of
 from export.graphs.ops import Var, floats, ints, op, ratio, reshape, shape_of, squared, total
 from export.training.extractor import Extractor
 
-CELL_PX = 4
+MAP_PX = 4  # of the crop, for each point of the map of damage
+MOST_CELLS = 40  # across; a larger crop is judged in cells of twice the size, to save time
 LOCAL = "blocks.3.1", "blocks.2.2", "blocks.1.1", "blocks.0.0"
 OVERALL = "blocks.2.0.inner", "blocks.2.2.inner", "blocks.3.1.inner", "blocks.4.0.inner"
+TEXTURE = "blocks.2.2", "blocks.3.1"
 CENTRE_SPREAD = 0.24  # of the crop's side
 DARKNESS = 16  # added before a logarithm, so that noise in near-black pixels has no colour
 
@@ -20,7 +23,7 @@ DARKNESS = 16  # added before a logarithm, so that noise in near-black pixels ha
 @dataclass(frozen=True)
 class Signs:
     layers: list[Var]  # maps of 1 x channels x height x width, from the coarsest to a value for each cell
-    cover: Var  # the share of each cell that is inside the mask
+    cover: Var  # the share of each point of the map that is inside the mask
     look: Var  # one vector for the whole fruit
     misshape: Var  # 0 for an ellipse
 
@@ -30,22 +33,27 @@ class Signs:
         region, network, rule = extractor.whole, extractor.network, extractor.rule
         assert region is not None
         assert rule is not None
-        covers = covers_of(region.mask)
-        lit = op.mul(region.rgb, region.mask) if rule.masked else region.rgb
-        colour = _colour(lit, covers, CELL_PX)
-        cover = covers[shape_of(colour)[2]]
+        covers, lit = covers_of(region.mask), op.mul(region.rgb, region.mask) if rule.masked else region.rgb
+        cell_px = MAP_PX if rule.width <= MOST_CELLS * MAP_PX else 2 * MAP_PX
+        colour = _colour(lit, covers, cell_px)
+        cells = shape_of(colour)[2]
         if network:
             local, overall = ([network[name] for name in names] for names in (LOCAL, OVERALL))
         else:
-            local = overall = [_contrast(lit, covers, px) for px in (4 * CELL_PX, 2 * CELL_PX, CELL_PX)]
+            local = overall = [_contrast(lit, covers, px) for px in (4 * MAP_PX, 2 * MAP_PX, MAP_PX)]
 
         def central(maps: Var) -> Var:
             _, channels, side, _ = shape_of(maps)
-            return op.matmul(reshape(maps, 1, channels, -1), central_weights(covers[side], CENTRE_SPREAD))
+            means = op.matmul(reshape(maps, 1, channels, -1), central_weights(covers[side], CENTRE_SPREAD))
+            return reshape(means, 1, channels)
 
-        layers = [reshape(central(colour), 1, 3, 1, 1), *local, op.concat([colour, cover], axis=1)]
-        look = reshape(op.concat([*map(central, overall)], axis=1), -1)
-        return cls(layers, cover, look, _misshape(cover))
+        local = [_shrunk(maps, 2) if shape_of(maps)[2] > cells else maps for maps in local]
+        layers = [reshape(central(colour), 1, 3, 1, 1), *local, op.concat([colour, covers[cells]], axis=1)]
+        look = [*map(central, overall)]
+        if network and not rule.masked:  # means alone would be much about the background
+            look += [covariances(network[name], covers[shape_of(network[name])[2]]) for name in TEXTURE]
+        cover = covers[math.ceil(rule.height / MAP_PX)]
+        return cls(layers, cover, reshape(op.concat(look, axis=1), -1), _misshape(cover))
 
     @property
     def named(self) -> dict[str, Var]:
@@ -59,7 +67,7 @@ class Signs:
 
     @property
     def cells(self) -> Var:
-        """Every layer's channels, for each cell."""
+        """Every layer's channels, for each cell. The last is the share that is inside the mask."""
         return op.concat([_enlarged_by_steps(self.layers[i:]) for i in range(len(self.layers))], axis=1)
 
 
@@ -77,9 +85,13 @@ def _enlarged_by_steps(layers: list[Var]) -> Var:
     return maps
 
 
+def _shrunk(planes: Var, times: int) -> Var:
+    return op.average_pool(planes, kernel_shape=[times] * 2, strides=[times] * 2, ceil_mode=1)
+
+
 def _pooled(planes: Var, covers: Mapping[int, Var], px: int) -> Var:
     """The mean over the part of each square that is inside the mask."""
-    means = op.average_pool(planes, kernel_shape=[px, px], strides=[px, px], ceil_mode=1)
+    means = _shrunk(planes, px)
     return ratio(means, covers[shape_of(means)[2]])
 
 

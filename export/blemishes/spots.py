@@ -17,7 +17,7 @@ ROUNDS = (3, 5e-3), (4, 2e-3), (3, 3e-4)  # epochs, and the learning rate
 DECAY = 5e-4  # of the weights; without it, the network learns the drawings by heart
 LEAST_STEPS = 100  # in an epoch
 EASY_SHARE = 0.2
-# Damage counts only near a core that is surely damaged. Reaches are in cells.
+# Damage counts only near a core that is surely damaged. Reaches are in points of the map.
 CORE_LOG_ODDS, CORE_REACH, SPOT_REACH = 1.5, 1, 4
 LEAST_COVER = 0.4  # of a cell, by the mask
 RIM_LOG_ODDS = 8
@@ -106,8 +106,8 @@ class Spots:
         for weights in rest:
             maps = _weighed(op.relu(maps), weights[:-1], weights[-1])
         if shape_of(maps)[1] == 1:  # it met no background, which a mask had removed
-            return maps, None
-        background, sound, damaged = op.split(maps, outputs_count=3, axis=1)
+            return enlarged(maps, signs.cover), None
+        background, sound, damaged = op.split(enlarged(maps, signs.cover), outputs_count=3, axis=1)
         skin = op.sigmoid(op.sub(op.max([sound, damaged]), background))
         return op.sub(damaged, op.max([background, sound])), skin
 

@@ -38,7 +38,7 @@ def mobilenet(region: Region, weights: Path | None = None) -> Columns:
         names += [f"{stage} #{channel}" for channel in range(channels)]
     for stage in PAIRED:
         _, channels, side, _ = shape_of(maps[stage])
-        values.append(_covariances(maps[stage], covers[side]))
+        values.append(covariances(maps[stage], covers[side]))
         names += [f"{stage} #{a} with #{b}" for a, b in zip(*np.triu_indices(channels), strict=True)]
     return Columns(op.concat(values, axis=1), names, maps=maps)
 
@@ -66,7 +66,7 @@ def central_weights(cover: Var, spread: float) -> Var:
     return _as_weights(op.mul(cover, floats(np.outer(down, across))))
 
 
-def _covariances(maps: Var, cover: Var) -> Var:
+def covariances(maps: Var, cover: Var) -> Var:
     """Signed roots of the channels' covariances."""
     patches, channels, _, _ = shape_of(maps)
     weights = central_weights(cover, CENTRE_SPREAD)
