@@ -19,7 +19,6 @@ from belt_trial import workshop
 from sklearn.metrics import roc_auc_score
 
 from edge import Grader, read_photo
-from edge.fruit import PICTURE_MARGIN
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import ROT, SpottedFruit, paint_spot
 from edge.simulation.station import run_stepped, station_text
@@ -39,6 +38,7 @@ SOUND = {
     "strawberries": ["strawberries/train"],
 }
 SPOT_COLOURS = ROT, (110, 70, 35), (25, 22, 20), (190, 190, 175)
+CLOSEUP_MARGIN = 0.15  # as in DATA/closeups
 MOST_SPOTTED = 150
 
 
@@ -60,7 +60,7 @@ def closeups(boxes, label):
     fruit = (
         (read_photo(each.photo).rgb, each.find.box) for each in fruit_to_score(boxes) if each.label == label
     )
-    return [box.around(PICTURE_MARGIN, rgb.shape).of(rgb) for rgb, box in fruit]
+    return [box.around(CLOSEUP_MARGIN, rgb.shape).of(rgb) for rgb, box in fruit]
 
 
 def real(data, models):

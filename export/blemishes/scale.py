@@ -19,11 +19,11 @@ Readings = Mapping[str, np.ndarray]
 
 READINGS = "peak", "oddness", "haze", "misshape"
 FLOORS = {"oddness": 1e-3, "haze": 1e-4, "misshape": 1e-3}  # added before their logarithms
-LEAST_SPREADS = {"oddness": 0.3, "haze": 0.5, "misshape": 0.5}
+LEAST_SPREADS = {"oddness": 0.25, "haze": 0.5, "misshape": 0.5}
 HAZE_WEIGHT, SHAPE_WEIGHT = 0.3, 1.2
 # Shares of the held-out views, which are in worse light than photos are. Another day's fruit have no more
 # spots than these, but do look a little odd.
-PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 0.5
+PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 1.0
 LEAST_WHOLE, LEAST_PEAK = 4.0, 3.0
 LEAST_MISSHAPE = 0.03  # a stalk, a shadow or a neighbour can do this much to an outline
 FLAGGING_COST = 3  # of a sound view, beside a damaged photo that is missed
@@ -40,7 +40,7 @@ class Scale:
     def fit(cls, sound: Readings) -> "Scale":
         usual = {}
         for name, floor in FLOORS.items():
-            middle, high = np.quantile(np.log(sound[name] + floor), [0.5, 0.9]).tolist()
+            middle, high = np.quantile(np.log(sound[name].clip(0) + floor), [0.5, 0.9]).tolist()
             spread = max((high - middle) / norm.ppf(0.9), LEAST_SPREADS[name])
             if name == "misshape":
                 spread = max(spread, SHAPE_WEIGHT * (np.log(LEAST_MISSHAPE) - middle) / LEAST_WHOLE)
@@ -63,8 +63,9 @@ class Scale:
 
         def deviations(name: str, weight: float = 1) -> Var:
             middle, spread = self.usual[name]
-            logarithm = op.log(op.add(readings[name], floats(FLOORS[name])))
-            return op.mul(op.sub(logarithm, floats(middle)), floats(weight / spread))
+            logarithm = op.log(op.add(op.relu(readings[name]), floats(FLOORS[name])))
+            found = op.mul(op.sub(logarithm, floats(middle)), floats(weight / spread))
+            return op.where(op.less(readings[name], floats(0)), floats(0), found)  # as with no outline
 
         look, shape = (
             op.add(deviations("oddness"), deviations("haze", HAZE_WEIGHT)),

@@ -17,6 +17,7 @@ LOCAL = "blocks.3.1", "blocks.2.2", "blocks.1.1", "blocks.0.0"
 OVERALL = "blocks.2.0.inner", "blocks.2.2.inner", "blocks.3.1.inner", "blocks.4.0.inner"
 TEXTURE = "blocks.2.2", "blocks.3.1"
 CENTRE_SPREAD = 0.24  # of the crop's side
+NO_OUTLINE = -1
 DARKNESS = 16  # added before a logarithm, so that noise in near-black pixels has no colour
 
 
@@ -25,7 +26,7 @@ class Signs:
     layers: list[Var]  # maps of 1 x channels x height x width, from the coarsest to a value for each cell
     cover: Var  # the share of each point of the map that is inside the mask
     look: Var  # one vector for the whole fruit
-    misshape: Var  # 0 for an ellipse
+    misshape: Var  # 0 for an ellipse, or `NO_OUTLINE`
 
     @classmethod
     def of(cls, extractor: Extractor) -> "Signs":
@@ -124,4 +125,4 @@ def _misshape(cover: Var) -> Var:
         op.div(op.mul(op.sqrt(op.relu(reshape(determinant))), floats(4 * np.pi)), area), floats(1)
     )
     has_outline = op.less(area, floats(height * width - 0.5))
-    return op.where(has_outline, op.relu(excess), floats(0))
+    return op.where(has_outline, op.relu(excess), floats(NO_OUTLINE))

@@ -13,7 +13,7 @@ from edge.simulation.drawing import SKINS
 from edge.vision.crop import CropRule, cut
 from edge.vision.finder import Find
 from export.blemishes.scale import best_threshold
-from export.blemishes.signs import Signs
+from export.blemishes.signs import NO_OUTLINE, Signs
 from export.blemishes.spots import Spots
 from export.datasets.dataset import Dataset, Layout, Sample
 from export.datasets.defects import sound_and_damaged
@@ -52,7 +52,7 @@ def test_an_outline_is_judged_by_how_far_it_is_from_an_ellipse():
         cv2.ellipse(rgb[..., 0].copy(), (72, 72), (66, 40), 30, 0, end, 1, -1) for end in (360, 180)
     )
     found = [runtime.run(image=rgb, mask=mask)["misshape"] for mask in (oval, half, np.ones_like(oval))]
-    assert found == pytest.approx([0, 0.06, 0], abs=0.012)
+    assert found == pytest.approx([0, 0.06, NO_OUTLINE], abs=0.012)
 
 
 def test_grade_says_and_shows_where_the_damage_is(blemish_model, ripeline, tmp_path):
