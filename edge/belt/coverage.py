@@ -24,12 +24,9 @@ class Coverage:
 
     def searched(self, reading: Reading, sightings: Sequence[Sighting]) -> None:
         """A fruit is wholly in view for the picture's length, less its own."""
-        last, self._last = self._last, reading
+        last, self._last = self._last or reading, reading
         # Travel cannot be measured between pictures that share nothing, so the speed before is asked too.
-        if (
-            last
-            and max(reading.mm, last.mm_at(reading.seconds)) - last.mm > self._picture_mm - self._fruit_mm
-        ):
+        if max(reading.mm, last.mm_at(reading.seconds)) - last.mm > self._picture_mm - self._fruit_mm:
             self._lapsed_at = reading.seconds
         if sightings:
             self._fruit_mm = min(max(each.length_mm for each in sightings), LONGEST_FRUIT * self._picture_mm)

@@ -61,9 +61,7 @@ class Track:
     final: bool = False  # it gets no more views, as when a neighbour's gate counts on its grade
     mark: bool = False  # a stain on the belt, and no fruit
     views: list[View] = field(default_factory=list)
-    traced_mm: list[dict[str, float]] = field(
-        default_factory=list
-    )  # its sizes, in each view that showed it whole
+    traced_mm: list[dict[str, float]] = field(default_factory=list)  # sizes, from each view of all of it
     looked_at_mm: float = -math.inf
     snapshots: list[Snapshot] = field(default_factory=list)  # one with each view
     fruit: Fruit | None = None  # its grade from the views so far

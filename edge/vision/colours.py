@@ -16,8 +16,8 @@ DARK, LIGHT, BRIGHT = 25, 140, 200  # levels, of 255
 
 
 def colour_shares(rgb: np.ndarray, find: Find) -> dict[str, float]:
-    """Percentages of the skin whose colour shows, so not of glints or deep shadow. None without a mask."""
-    if find.mask is None:
+    """Percentages of the skin whose colour shows, so not of glints or deep shadow. It takes a mask."""
+    if find.mask is None or not find.area_px:
         return {}
     pixels, mask = (
         cv2.resize(each, (SIDE, SIDE), interpolation=cv2.INTER_NEAREST_EXACT)

@@ -20,11 +20,11 @@ Readings = Mapping[str, np.ndarray]
 READINGS = "peak", "oddness", "haze", "misshape"
 FLOORS = {"oddness": 1e-3, "haze": 1e-4, "misshape": 1e-3}  # added before their logarithms
 LEAST_SPREADS = {"oddness": 0.25, "haze": 0.5, "misshape": 0.5}
-HAZE_WEIGHT, SHAPE_WEIGHT = 0.3, 1.2
+HAZE_WEIGHT, SHAPE_WEIGHT = 0.5, 1.2
 # Shares of the held-out views, which are in worse light than photos are. Another day's fruit have no more
 # spots than these, but do look a little odd.
-PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 1.0
-LEAST_WHOLE, LEAST_PEAK = 4.0, 3.0
+PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 0.75
+LEAST_WHOLE, LEAST_PEAK = 3.5, 3.0
 LEAST_MISSHAPE = 0.03  # a stalk, a shadow or a neighbour can do this much to an outline
 FLAGGING_COST = 3  # of a sound view, beside a damaged photo that is missed
 LEAST_ROOM = 1.15  # times what nearly all sound views reach, however much more damage less would catch
