@@ -76,3 +76,8 @@ def test_the_operator_is_told_when_fruit_may_have_passed_unseen(sort):
     run = sort(belt, camera=lambda frame: None if 0.6 < frame.seconds < 1 else frame)
     assert len(run.sorted) < belt.count
     assert run.faults == [TOO_FAST, None]
+
+
+def test_so_too_when_every_look_outlasts_half_a_fruits_time_in_view(sort, model):
+    belt = DrawnBelt(16, speed_mm_s=900, fps=60, **SMALL)
+    assert sort(belt, **slowed(model, 0.18)).faults[0] == TOO_FAST
