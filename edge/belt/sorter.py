@@ -23,6 +23,7 @@ from edge.vision.sizes import is_cut_off, sizes_of
 
 NOTICE_S = 0.13  # for writing a fruit's record, before its gate is due
 LONGEST_UNSEARCHED_S = 0.25  # a belt whose links mislead the odometer may only seem to be at rest
+THOROUGH = 2  # times the views, so that a spot which one view mistakes for the calyx is seen again
 WHOLE_PHOTO_MARGIN = 0.1  # of belt around the fruit, for a model that was trained without masks
 
 LOST_SIGHT = "the camera lost sight of the belt"
@@ -158,7 +159,8 @@ class Sorter:
 
     def _wants_a_view(self, track: Track) -> bool:
         """A fruit's views are spread over the way that it has left, so that they show different sides."""
-        to_take = self._belt.views - len(track.views)
+        thorough = self._grader.card.looks_for_damage and self._workload.has_time_to_spare()
+        to_take = self._belt.views * (THOROUGH if thorough else 1) - len(track.views)
         if not track.visible or track.done or track.final or to_take <= 0:
             return False
         if not track.views:

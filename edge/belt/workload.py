@@ -8,7 +8,7 @@ from edge.hardware.clock import Clock
 
 MEMORY_S = 0.5
 LONGEST_LAG_S = 0.1
-BUSY, FLAT_OUT = 0.5, 0.8  # shares of the time spent looking
+IDLE, BUSY, FLAT_OUT = 0.25, 0.5, 0.8  # shares of the time spent looking
 
 
 class Workload:
@@ -33,6 +33,9 @@ class Workload:
 
     def allows_another_view(self) -> bool:
         return self.lag_s - self._latency_s < self._patience_s / 2 and self._load() < self._most_load
+
+    def has_time_to_spare(self) -> bool:
+        return self._load() < IDLE
 
     @contextmanager
     def looking(self) -> Iterator[None]:

@@ -75,15 +75,15 @@ class Scale:
 
 
 def best_threshold(sound: np.ndarray, damaged: np.ndarray) -> float:
-    """The score nearest to 1 that misses least damage for the sound views that it flags."""
+    """The highest score, up to 1, that misses least damage for the sound views that it flags.
+
+    It is never raised, since other damage may be fainter than that in the photos.
+    """
     if not len(damaged):
         return 1.0
-    least = LEAST_ROOM * float(np.quantile(sound, 0.995))
-    steps = np.unique(np.concatenate([sound, damaged]))
-    tried = np.append(np.sqrt(steps[1:] * steps[:-1]), 1.0)
-    tried = tried[tried >= min(least, 1)]
-    cost = np.array([np.mean(damaged <= each) + FLAGGING_COST * np.mean(sound > each) for each in tried])
-    return float(min(tried[cost == cost.min()], key=lambda each: abs(np.log(each))))
+    tried = np.linspace(1, min(LEAST_ROOM * float(np.quantile(sound, 0.995)), 1), 50)
+    cost = [np.mean(damaged <= each) + FLAGGING_COST * np.mean(sound > each) for each in tried]
+    return float(tried[np.argmin(cost)])
 
 
 def _run(graph: Callable[[Mapping[str, Var]], Var], readings: Readings) -> np.ndarray:

@@ -69,7 +69,7 @@ def check_can_teach(dataset: Dataset, recipe: Recipe) -> None:
 
 
 def teach_blemishes(measured: Measured, also_damaged: Sequence[Sample] = ()) -> Blemishes:
-    """Photos of damage teach it nothing: they only move its threshold, and test it."""
+    """Photos of damage teach it nothing: they only lower its threshold, and test it."""
     dataset, extractor = measured.dataset, measured.extractor
     is_defect = np.array([each.label in dataset.layout.defects for each in dataset.samples])
     chosen = _at_most(np.flatnonzero(~is_defect))

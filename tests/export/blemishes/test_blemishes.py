@@ -113,9 +113,10 @@ def test_the_graph_shares_the_network_and_agrees_with_what_was_learnt(weights):
     assert sum(node.op_type == "HardSwish" for node in model.graph.node) == 18
 
 
-def test_damaged_photos_move_the_threshold_but_never_into_the_sound_fruit():
+def test_damaged_photos_lower_the_threshold_but_never_into_the_sound_fruit():
     sound = np.linspace(0.1, 0.5, 200)
     assert best_threshold(sound, np.array([])) == best_threshold(sound, np.array([2, 3])) == 1
+    assert best_threshold(np.append(sound, 1.5), np.array([2, 3])) == 1
     assert 0.5 < best_threshold(sound, np.array([0.3, 0.7, 0.9, 2])) < 0.7
 
 
