@@ -11,9 +11,10 @@ from edge.vision.finder import Find
 from export.blemishes.damage import damaged
 from export.blemishes.skin import skin_picture
 from export.blemishes.spots import BACKGROUND, DAMAGED, SOUND
-from export.training.marks import coarsened, glinting, relit, shaded
+from export.training.marks import coarsened, end_on, glinting, relit, shaded
 from export.training.views import STATION_LIGHT, Views
 
+END_ON = 0.3  # the share of views that are given a stalk or calyx, in case the photos show none
 MILD = 0.5  # the share of views with no shadow, glint or blur added
 
 
@@ -42,6 +43,8 @@ def practice_views(rgb: np.ndarray, find: Find, rule: CropRule, pairs: int, seed
     )
     for number in range(pairs):
         crop = views.posed() if number else views.plain
+        if number and find.mask is not None and rng.random() < END_ON:
+            crop = end_on(crop, rng)
         skin = crop.mask
         if skins:
             skin = ((skins.posed() if number else skins.plain).rgb[..., 0] > 200).view(np.uint8)
