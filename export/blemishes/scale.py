@@ -19,12 +19,12 @@ Readings = Mapping[str, np.ndarray]
 
 READINGS = "peak", "oddness", "haze", "misshape"
 FLOORS = {"oddness": 1e-3, "haze": 1e-4, "misshape": 1e-3}  # added before their logarithms
-LEAST_SPREADS = {"oddness": 0.3, "haze": 0.5, "misshape": 0.5}
-HAZE_WEIGHT, SHAPE_WEIGHT = 0.3, 1.2
+LEAST_SPREADS = {"oddness": 0.25, "haze": 0.5, "misshape": 0.5}
+HAZE_WEIGHT, SHAPE_WEIGHT = 0.5, 1.2
 # Shares of the held-out views, which are in worse light than photos are. Another day's fruit have no more
 # spots than these, but do look a little odd.
-PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 0.5
-LEAST_WHOLE, LEAST_PEAK = 4.0, 3.0
+PEAK_PASSED, WHOLE_PASSED, WHOLE_MARGIN = 0.97, 0.99, 0.75
+LEAST_WHOLE, LEAST_PEAK = 3.5, 3.0
 LEAST_MISSHAPE = 0.03  # a stalk, a shadow or a neighbour can do this much to an outline
 FLAGGING_COST = 3  # of a sound view, beside a damaged photo that is missed
 LEAST_ROOM = 1.15  # times what nearly all sound views reach, however much more damage less would catch
@@ -40,7 +40,7 @@ class Scale:
     def fit(cls, sound: Readings) -> "Scale":
         usual = {}
         for name, floor in FLOORS.items():
-            middle, high = np.quantile(np.log(sound[name] + floor), [0.5, 0.9]).tolist()
+            middle, high = np.quantile(np.log(sound[name].clip(0) + floor), [0.5, 0.9]).tolist()
             spread = max((high - middle) / norm.ppf(0.9), LEAST_SPREADS[name])
             if name == "misshape":
                 spread = max(spread, SHAPE_WEIGHT * (np.log(LEAST_MISSHAPE) - middle) / LEAST_WHOLE)
@@ -63,8 +63,9 @@ class Scale:
 
         def deviations(name: str, weight: float = 1) -> Var:
             middle, spread = self.usual[name]
-            logarithm = op.log(op.add(readings[name], floats(FLOORS[name])))
-            return op.mul(op.sub(logarithm, floats(middle)), floats(weight / spread))
+            logarithm = op.log(op.add(op.relu(readings[name]), floats(FLOORS[name])))
+            found = op.mul(op.sub(logarithm, floats(middle)), floats(weight / spread))
+            return op.where(op.less(readings[name], floats(0)), floats(0), found)  # as with no outline
 
         look, shape = (
             op.add(deviations("oddness"), deviations("haze", HAZE_WEIGHT)),
@@ -74,15 +75,15 @@ class Scale:
 
 
 def best_threshold(sound: np.ndarray, damaged: np.ndarray) -> float:
-    """The score nearest to 1 that misses least damage for the sound views that it flags."""
+    """The highest score, up to 1, that misses least damage for the sound views that it flags.
+
+    It is never raised, since other damage may be fainter than that in the photos.
+    """
     if not len(damaged):
         return 1.0
-    least = LEAST_ROOM * float(np.quantile(sound, 0.995))
-    steps = np.unique(np.concatenate([sound, damaged]))
-    tried = np.append(np.sqrt(steps[1:] * steps[:-1]), 1.0)
-    tried = tried[tried >= min(least, 1)]
-    cost = np.array([np.mean(damaged <= each) + FLAGGING_COST * np.mean(sound > each) for each in tried])
-    return float(min(tried[cost == cost.min()], key=lambda each: abs(np.log(each))))
+    tried = np.linspace(1, min(LEAST_ROOM * float(np.quantile(sound, 0.995)), 1), 50)
+    cost = [np.mean(damaged <= each) + FLAGGING_COST * np.mean(sound > each) for each in tried]
+    return float(tried[np.argmin(cost)])
 
 
 def _run(graph: Callable[[Mapping[str, Var]], Var], readings: Readings) -> np.ndarray:
