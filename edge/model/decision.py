@@ -14,7 +14,7 @@ LEAST_PRESENCE = 0.5
 LEAST_VOTE = 0.01  # neither the finder nor the grader can rule a class out alone
 # A view clearly shows another class if it is sure of it, or gives it far more than the fruit's usual view
 # does. A fruit that merely looks like two varieties looks so from every side.
-CLEAR, STANDS_OUT, DEFECT_STANDS_OUT = 0.75, 1 / 3, 0.2
+CLEAR, LIKELY, STANDS_OUT, DEFECT_STANDS_OUT = 0.75, 0.4, 1 / 3, 0.2
 _AT_THEIR_WORST = BLEMISH, BLEMISH_PERCENT
 
 
@@ -108,9 +108,10 @@ def _rivals(views: Sequence[View], best: int, card: Card) -> tuple[str, ...]:
         stages = np.unique(card.positions or range(len(apart)), return_inverse=True)[1]
         others = (apart > 1) | (np.abs(stages - stages[best]) > 1)
     sightings = np.sort([view.outputs["probabilities"] * others for view in views], axis=0)
-    gap = np.where([name in card.defects for name in card.classes], DEFECT_STANDS_OUT, STANDS_OUT)
     most, usual = sightings[-1], sightings[(len(views) - 1) // 2]
-    return tuple(card.classes[index] for index in np.flatnonzero((most >= CLEAR) | (most - usual >= gap)))
+    clear = (most >= CLEAR) | ((most >= LIKELY) & (most - usual >= STANDS_OUT))
+    clear |= np.isin(card.classes, card.defects) & (most - usual >= DEFECT_STANDS_OUT)
+    return tuple(card.classes[index] for index in np.flatnonzero(clear))
 
 
 def status_of(sureness: float, novelty: float, spoilt: bool, thresholds: Thresholds) -> Status:

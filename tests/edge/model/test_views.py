@@ -22,6 +22,7 @@ def decided(views, **card):
         ([A, C, A], {}, "unsure", 1),
         ([A, A, A, A, (0.5, 0, 0.5)], {}, "unsure", 4),
         ([(0.7, 0.3, 0), (0.75, 0.25, 0), (0.45, 0.55, 0)], {}, "a", None),  # alike from every side
+        ([A, A, (0.63, 0, 0.37)], {}, "a", None),
         ([A, B, A], {"ordered": True}, "a", None),
         ([A, C, A], {"ordered": True}, "unsure", 1),
         ([A, A, C], {"defects": ["c"]}, "c", 2),
