@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import category
 
-from edge.errors import FileError
+from edge.errors import FileError, RipelineError
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries models/ inside this package; a checkout has it alongside.
 SHIPPED_MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+
+LONGEST_CLASS_NAME = 60
+_IN_NO_FOLDER_NAME = '/\\<>:"|?*' if os.name == "nt" else "/\\"
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -40,3 +44,13 @@ def check_not_among(output: Path, inputs: Iterable[Path]) -> None:
         is_same = output.exists() and given.exists() and output.samefile(given)
         if is_same or output.resolve().is_relative_to(given.resolve()):
             raise FileError(output, f"writing there would overwrite {given}; give another place")
+
+
+def check_class_name(name: str) -> None:
+    """Each class becomes a folder, which `train` must then see."""
+    if not 0 < len(name) <= LONGEST_CLASS_NAME:
+        raise RipelineError(f"a class needs a name, of at most {LONGEST_CLASS_NAME} characters")
+    unfit = (letter in _IN_NO_FOLDER_NAME or category(letter) in ("Cc", "Cs") for letter in name)
+    if any(unfit) or name.startswith("."):
+        marks = " ".join(_IN_NO_FOLDER_NAME)
+        raise RipelineError(f"a class names a folder, so it cannot begin with a dot or hold {marks} or a tab")

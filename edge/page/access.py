@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from flask import Response, request
-from werkzeug.exceptions import Forbidden, TooManyRequests, Unauthorized
+from werkzeug.exceptions import TooManyRequests, Unauthorized
 
 from edge.page.pin import as_typed, station_pin, write_secret
 
@@ -23,7 +23,6 @@ GUESSES_IN_ALL = 20  # a visitor can take a new address at will
 NEEDS_PIN = "this needs the station's PIN, which is on its label; `ripeline pin` shows it too"
 WRONG_PIN = "that is not the PIN"
 TOO_MANY_GUESSES = "too many wrong PINs; wait a minute and try again"
-CROSS_SITE = "requests from other sites are refused"
 
 
 class Access:
@@ -87,16 +86,6 @@ class Access:
 
     def _signature(self, text: str) -> str:
         return hmac.new(self._key, text.encode(), "sha256").hexdigest()
-
-
-def refuse_cross_site() -> None:
-    """Browsers name the origin of every request that could change something. Programs name none."""
-    if request.method in ("GET", "HEAD"):
-        return
-    origin = request.headers.get("Origin")
-    elsewhere = origin is not None and origin.partition("://")[2].lower() != request.host.lower()
-    if elsewhere or request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
-        raise Forbidden(CROSS_SITE)
 
 
 def _same(given: str, right: str) -> bool:

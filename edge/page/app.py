@@ -9,8 +9,9 @@ from werkzeug.exceptions import HTTPException
 from edge.errors import FileError, RipelineError
 from edge.lots.book import NotFoundError, OutOfTurnError, explained
 from edge.page import live_api, lots_api, screens
-from edge.page.access import NEEDS_PIN, Access, refuse_cross_site
+from edge.page.access import NEEDS_PIN, Access
 from edge.page.context import Context, page
+from edge.page.guards import guard
 from edge.page.link import Setup, StationLink
 from edge.page.rendering import equip
 from edge.page.wording import Wording
@@ -18,14 +19,6 @@ from edge.page.wording import Wording
 MAX_FORM_BYTES = 64_000
 WITHOUT_PIN = ("static", "screens.home", "screens.sign_in", "screens.sign_out")
 
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-        "frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
-    ),
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
 _STATUSES = {NotFoundError: 404, OutOfTurnError: 409}
 
 
@@ -40,23 +33,16 @@ def create_app(setup: Setup, station: StationLink) -> Flask:
     app.register_blueprint(screens.routes)
     for api in (live_api, lots_api):
         app.register_blueprint(api.routes, url_prefix="/api")
-    app.before_request(_guard)
-    app.after_request(_add_headers)
+    guard(app)
+    app.before_request(_require_pin)
     for kind in (HTTPException, RipelineError, sqlite3.DatabaseError, OverflowError):
         app.register_error_handler(kind, _explain)
     return app
 
 
-def _guard() -> None:
-    refuse_cross_site()
+def _require_pin() -> None:
     if request.endpoint not in WITHOUT_PIN:
         page.access.require()
-
-
-def _add_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
-    response.headers.setdefault("Cache-Control", "no-store")
-    return response
 
 
 def _explain(error: Exception) -> Response:

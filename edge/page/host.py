@@ -25,7 +25,7 @@ _IP_FREEBIND = 15  # from <linux/in.h>
 _SIOCGIFADDR = 0x8915  # from <linux/sockios.h>
 
 
-def listen_on(host: str, port: int) -> socket.socket:
+def listen_on(host: str, port: int, way_out: str = "change [page] in the station file") -> socket.socket:
     """The station holds the port, so visitors wait for a page that is starting instead of being refused."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     try:
@@ -43,9 +43,7 @@ def listen_on(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         listener.close()
         cause = getattr(error, "strerror", error)
-        raise RipelineError(
-            f"the page cannot listen on {host}, port {port} ({cause}); change [page] in the station file"
-        ) from error
+        raise RipelineError(f"the page cannot listen on {host}, port {port} ({cause}); {way_out}") from error
     return listener
 
 

@@ -26,19 +26,21 @@ _OTHER = "#dcdcdc"  # a class of some earlier model
 
 
 class Palette:
-    """A colour for each grade. Ordered classes run from green through yellow to red."""
+    """A colour for each grade."""
 
     def __init__(self, model: Model) -> None:
-        self.classes, count = model.classes, len(model.classes)
-        self.colours = _DOUBTS | {
-            class_grade(name): _ripening(index / max(1, count - 1))
-            if model.ordered
-            else _variety(index, count)
-            for index, name in enumerate(model.classes)
-        }
+        self.classes, colours = model.classes, class_colours(len(model.classes), model.ordered)
+        self.colours = _DOUBTS | dict(zip(map(class_grade, model.classes), colours, strict=True))
 
     def __call__(self, grade: str) -> str:
         return self.colours.get(grade, _OTHER)
+
+
+def class_colours(count: int, ordered: bool) -> list[str]:
+    """Ordered classes run from green through yellow to red."""
+    return [
+        _ripening(index / max(1, count - 1)) if ordered else _variety(index, count) for index in range(count)
+    ]
 
 
 def _ripening(stage: float) -> str:

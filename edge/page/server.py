@@ -6,6 +6,7 @@ import signal
 import socket
 import threading
 from multiprocessing.connection import Connection
+from typing import Any
 
 from edge.lots.counting import BackgroundCount
 from edge.page.link import MAX_UPLOAD_BYTES, Setup, StationLink
@@ -24,17 +25,24 @@ def serve(setup: Setup, listener: socket.socket, views: Connection, orders: Conn
     if hasattr(os, "nice"):
         os.nice(NICENESS)
 
-    from waitress import create_server
-
     from edge.page.app import create_app
 
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is expected on a busy board
     try:
         link = StationLink(views, orders)
     except (EOFError, OSError):
         return
-    server = create_server(
-        create_app(setup, link),
+    server = web_server(create_app(setup, link), listener)
+    threading.Thread(target=server.run, daemon=True).start()
+    BackgroundCount(setup.records)
+    link.listen()
+
+
+def web_server(app: Any, listener: socket.socket) -> Any:
+    from waitress import create_server
+
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is expected on a busy board
+    return create_server(
+        app,
         sockets=[listener],
         threads=THREADS,
         connection_limit=CONNECTIONS,
@@ -45,6 +53,3 @@ def serve(setup: Setup, listener: socket.socket, views: Connection, orders: Conn
         inbuf_overflow=64_000,  # larger bodies wait on disk
         ident="Ripeline",
     )
-    threading.Thread(target=server.run, daemon=True).start()
-    BackgroundCount(setup.records)
-    link.listen()

@@ -13,7 +13,7 @@ from supervision.dataset.formats.coco import (
     detections_to_coco_annotations,
 )
 
-from export.annotations.boxed import BoxedPhoto, Record
+from export.annotations.boxed import BoxedPhoto, NamedBox, Record
 from export.annotations.detections import detections_of, named_boxes
 from export.annotations.shapes import rectangle
 
@@ -87,7 +87,8 @@ def coco_document(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> dict[
         if each.by_machine:
             images[-1][MACHINE_MARK] = True
         boxes = detections_of(each, classes, with_crowds=True)
-        annotations += detections_to_coco_annotations(boxes, number, len(annotations) + 1)[0]
+        entries = detections_to_coco_annotations(boxes, number, len(annotations) + 1)[0]
+        annotations += [entry | _segmentation(box) for entry, box in zip(entries, each.boxes, strict=True)]
     categories = classes_to_coco_categories(list(classes))
     return {
         "info": {},
@@ -96,6 +97,13 @@ def coco_document(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> dict[
         "images": images,
         "annotations": annotations,
     }
+
+
+def _segmentation(box: NamedBox) -> dict[str, Any]:
+    if not box.outline:
+        return {}
+    low, high = np.reshape(box.xyxy, (2, 2))
+    return {"segmentation": [(low + box.outline * (high - low)).round(1).ravel().tolist()]}
 
 
 def coco_files(photos: Iterable[BoxedPhoto], classes: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -38,8 +38,8 @@ def command(
 ) -> None:
     """Label photos in rounds, starting from a few that have boxes.
 
-    Sure photos are accepted, and doubtful ones are queued for LabelImg or CVAT. Correct some and run the
-    same command again.
+    Sure photos are accepted, and doubtful ones are queued for `ripeline label`, LabelImg or CVAT. Correct
+    some and run the same command again.
 
     Example: ripeline annotate labelled/ unlabelled/ -o rounds/
     """

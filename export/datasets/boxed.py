@@ -17,7 +17,7 @@ from export.datasets.dataset import Sample
 def fruit_in(source: Path, boxed: BoxedPhoto, group: str) -> list[Sample]:
     name = boxed.photo.name
     return [
-        Sample(source, f"{name} #{number}", box.name, boxed.photo, group=group, find=_find(box), boxed=True)
+        Sample(source, f"{name} #{number}", box.name, boxed.photo, group=group, find=find_of(box), boxed=True)
         for number, box in enumerate(boxed.boxes, 1)
         if not box.crowd
     ]
@@ -31,7 +31,7 @@ def fruit_to_score(source: Path) -> list[Sample]:
     raise FileError(source, "it has no boxes that a person drew; give photos that have some")
 
 
-def _find(box: NamedBox) -> Find:
+def find_of(box: NamedBox) -> Find:
     left, top, right, bottom = box.xyxy
     corners = Box(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
     return Find(corners, mask_of(reaches_of(np.array(box.outline))) if box.outline else OVAL)

@@ -7,9 +7,10 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from edge.settings import Settings
+from edge.settings import Settings, read_settings, read_toml
 from edge.vision.boxes import DetectRule
 from export.annotations.boxed import BoxedPhoto
+from export.recipe import read_recipe, recipe_path
 
 FORMAT_VERSION = 1
 COARSEST_STRIDE = 32
@@ -65,6 +66,16 @@ class Plan(DetectorRecipe):
     def rule(self) -> DetectRule:
         size = _whole_cells(self.size * self.enlarged, 0, max(self.size, LARGEST_CHOSEN_SIZE))
         return DetectRule(size, size, COARSEST_STRIDE, self.found, self.overlap, fruit_px=self.fruit_px)
+
+
+def recipes_named(name: str) -> tuple[str, DetectorRecipe | None]:
+    """The grader's name, and the finder's recipe if that is what was named. Mistakes in either show now."""
+    finder = None
+    if read_toml(recipe_path(name)).get("task") == "detect":
+        finder = read_settings(recipe_path(name), DetectorRecipe)
+        name = finder.grader or ("default" if finder.pretrained else "handcrafted")
+    read_recipe(name)
+    return name, finder
 
 
 def plan_for(recipe: DetectorRecipe, photos: Sequence[BoxedPhoto]) -> Plan:

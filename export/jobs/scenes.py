@@ -12,13 +12,16 @@ from PIL import Image
 from edge.progress import console
 from export.annotations.boxed import BoxedPhoto, NamedBox, outline_in_box
 from export.datasets.dataset import Dataset
+from export.datasets.labelled import is_outlined
 from export.finders.fitting import fit_detector
 from export.finders.holdout import Division
 from export.finders.pasting import Cutout, Paster
 from export.finders.recipe import DetectorRecipe, plan_for_scenes
 from export.reports.finder import MOST_PICTURES, Lesson, losses_chart, outlines_figure
 from export.spreading import evenly
+from export.teachers.closeups import Specimen
 from export.teachers.footage import Still, stills_from
+from export.teachers.outlined import read_outlined
 from export.teachers.outlining import Outlined
 from export.teachers.shapes import Shape
 from export.teachers.teaching import outline_scenes
@@ -36,14 +39,19 @@ PLUMP = 0.95  # a fruit that is less so is partly hidden, and would look wrong e
 def teach_from_scenes(
     dataset: Dataset, scenes: Sequence[Path], recipe: DetectorRecipe, weights: Path | None
 ) -> Lesson:
-    stills = stills_from(scenes)
-    specimens, outlined = outline_scenes(_closeups(dataset), stills, weights)
+    specimens: list[Specimen] = []
+    if all(map(is_outlined, scenes)):
+        stills, outlined = read_outlined(scenes)
+    else:
+        stills = stills_from(scenes)
+        specimens, outlined = outline_scenes(_closeups(dataset), stills, weights)
     count = sum(len(each.fruit) for each in outlined)
     console.print(f"Outlined {count} fruit in {len(stills)} pictures")
 
     pairs = list(zip(stills, outlined, strict=True))
-    whole = [(still.rgb, shape) for still, each in pairs for shape in each.fruit if _is_whole(shape)]
-    donors = [*evenly(whole, MOST_CUTOUTS), *((each.rgb, each.shape) for each in specimens)]
+    fruit = [(still.rgb, shape) for still, each in pairs for shape in each.fruit]
+    whole = [(rgb, shape) for rgb, shape in fruit if _is_whole(shape)]
+    donors = [*evenly(whole, MOST_CUTOUTS), *((each.rgb, each.shape) for each in specimens)] or fruit
     with TemporaryDirectory(prefix="ripeline-") as folder:
         photos = [_boxed(Path(folder, f"{number}.png"), *pair) for number, pair in enumerate(pairs)]
         shown = photos * max(1, round(VIEWS_AN_EPOCH / len(photos)))

@@ -7,17 +7,17 @@ from edge.errors import FileError, RipelineError
 from edge.model.card import Card
 from edge.model.file import open_model
 from edge.progress import console
-from edge.settings import read_settings, read_toml
 from edge.vision.crop import CropRule
 from export.annotations.recognising import holds_boxes
 from export.datasets.classes import check_several_classes, folded
 from export.datasets.dataset import Dataset, Layout
+from export.datasets.labelled import opened_out
 from export.datasets.reading import Data, listed, read_training_data
-from export.finders.recipe import DetectorRecipe
+from export.finders.recipe import DetectorRecipe, recipes_named
 from export.jobs.boxes import Boxes
 from export.jobs.keeping import Destination
 from export.jobs.saving import Trained, write_model
-from export.recipe import Recipe, read_recipe, recipe_path
+from export.recipe import Recipe
 from export.reports.finder import Lesson
 from export.scores import Scores
 from export.training.against import OldModel
@@ -42,9 +42,10 @@ def train(
     The recipe, and whatever `layout` leaves out, are by default those of the model `against`.
     """
     destination, old = Destination.of(model, against, finder_from), OldModel(against) if against else None
-    layout, sources = layout or Layout(), listed(data)
+    sources, layout, outlined = opened_out(listed(data), layout or Layout())
+    scenes = scenes or ([] if against or finder_from else outlined)
     destination.check_spares([*sources, *scenes, layout.sensors, recipe_name])
-    grader_name, finder_recipe = _recipes(recipe_name or "default")
+    grader_name, finder_recipe = recipes_named(recipe_name or "default")
     boxed = [source for source in sources if holds_boxes(source)]
     if finder_recipe and not (boxed or scenes):
         boxed = sources[:1]
@@ -99,16 +100,6 @@ def train(
     if boxes and not kept:
         destination.checkpoint.unlink()
     return trained
-
-
-def _recipes(name: str) -> tuple[str, DetectorRecipe | None]:
-    """The grader's name, and the finder's recipe if that is what was named. Mistakes in either show now."""
-    finder = None
-    if read_toml(recipe_path(name)).get("task") == "detect":
-        finder = read_settings(recipe_path(name), DetectorRecipe)
-        name = finder.grader or ("default" if finder.pretrained else "handcrafted")
-    read_recipe(name)
-    return name, finder
 
 
 def _has_a_finder(model: Path | None, dataset: Dataset) -> bool:

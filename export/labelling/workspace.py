@@ -23,6 +23,7 @@ from export.annotations.writing import write_boxes
 from export.labelling.proposals import Proposal
 
 FORMAT_VERSION = 1
+LEDGER = "rounds.json"
 CHANCE = 0.02  # a later round is kept unless it scores this much lower, since few photos are held out
 _KEY_IN_NAME = re.compile(r"-id([0-9a-f]{12})")
 
@@ -36,6 +37,15 @@ def _key_in(stem: str) -> str | None:
     """Tools rename photos: Label Studio puts a number or a part of an address in front."""
     keys = _KEY_IN_NAME.findall(stem)
     return keys[-1] if keys else None
+
+
+def queues_in(folder: Path) -> list[Path]:
+    """The latest last. None, if it is not a folder that `annotate` keeps."""
+    return sorted(folder.glob("round-*/review"), key=natural_order) if (folder / LEDGER).is_file() else []
+
+
+def annotations_in(queue: Path) -> Annotations:
+    return Annotations(queue, identity=lambda stem: _key_in(stem) or folded(stem))
 
 
 def _note_unread(queue: Path, read: Collection[Path]) -> None:
@@ -73,7 +83,7 @@ class Ledger(BaseModel, extra="forbid"):  # or any JSON of this name would pass,
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder, self.model, self.report = folder, folder / "model.onnx", folder / "report.html"
-        self.checkpoint, self._ledger_file = folder / "model.checkpoint", folder / "rounds.json"
+        self.checkpoint, self._ledger_file = folder / "model.checkpoint", folder / LEDGER
         if self._ledger_file.exists():
             try:
                 self.ledger = Ledger.model_validate_json(self._ledger_file.read_bytes())
@@ -97,8 +107,8 @@ class Workspace:
     def corrections(self, originals: Mapping[str, Path]) -> list[BoxedPhoto]:
         """Every queued photo that a person has saved, the latest round's word standing."""
         latest = {}
-        for queue in sorted(self.folder.glob("round-*/review"), key=natural_order):
-            annotations = Annotations(queue, identity=lambda stem: _key_in(stem) or folded(stem))
+        for queue in queues_in(self.folder):
+            annotations = annotations_in(queue)
             _note_unread(queue, annotations.files)
             for split in annotations.splits:
                 for each in annotations.read(split).photos:

@@ -1,5 +1,6 @@
 """What `annotate` prints, and the report in its folder."""
 
+import shlex
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -67,3 +68,4 @@ def print_outcome(outcome: Outcome) -> None:
     output.print(f"{len(outcome.accepted)} photos were accepted, and {len(outcome.doubtful)} are in doubt.")
     if outcome.doubtful:
         output.print(f"Correct the first few in {outcome.review}, then run this command again.")
+        output.print(f"To do so in the browser: ripeline label {shlex.quote(str(workspace.folder))}")

@@ -10,6 +10,8 @@ import numpy as np
 from edge.fruit import Box
 from edge.vision.boxes import PADDING_GREY
 from edge.vision.crop import resize
+from edge.vision.finder import Find
+from edge.vision.shapes import outlines_of
 from export.teachers.models import Describer, Tracer
 
 LEAST_SIDE_PX = 8
@@ -23,6 +25,14 @@ class Shape:
     points: np.ndarray  # its outline, as x and y in pixels
     faith: float  # SAM's, that this is the whole of one thing
     picture_wh: tuple[int, int]
+
+    @classmethod
+    def of(cls, find: Find, picture_wh: tuple[int, int]) -> "Shape":
+        """A fruit that has been outlined already, and is not in doubt."""
+        assert find.mask is not None
+        mask = cv2.resize(find.mask, (find.box.width, find.box.height), interpolation=cv2.INTER_NEAREST)
+        points = max(outlines_of(mask), key=len)[:, 0] + find.box[:2]
+        return cls(points.astype(np.int32), 1.0, picture_wh)
 
     @cached_property
     def box(self) -> Box:

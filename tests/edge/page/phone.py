@@ -17,7 +17,7 @@ _OFFLINE = "background-networking", "component-update", "sync", "quic", "gpu", "
 
 
 class Phone:
-    def __init__(self, downloads, width=WIDTH):
+    def __init__(self, downloads, width=WIDTH, height=HEIGHT, touch=True):
         self.width = width
         options = webdriver.ChromeOptions()
         options.binary_location = CHROMIUM
@@ -31,7 +31,7 @@ class Phone:
         options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # it will not start as root otherwise
-        screen = {"width": width, "height": HEIGHT, "pixelRatio": 2}
+        screen = {"width": width, "height": height, "pixelRatio": 1 + touch, "touch": touch, "mobile": touch}
         options.add_experimental_option("mobileEmulation", {"deviceMetrics": screen})
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})

@@ -1,0 +1,1 @@
+"""From an unsorted pile of photos, or a video, to labelled fruit, for `label`."""

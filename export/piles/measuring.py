@@ -1,0 +1,50 @@
+"""What a fruit looks like: to the recipe that will grade it, in colour, and to a person."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.vision.crop import CropRule, cut, thumbnail
+from edge.vision.outlines import OVAL
+from export.piles.contents import FruitView, Looks
+from export.recipe import Recipe
+from export.training.extractor import Extractor
+
+PORTRAIT_PX, PORTRAIT_MARGIN = 240, 0.08
+COLOUR_PX = 48
+MIDDLE = 0.2  # of a whole photo, on each side, is taken for background
+
+
+class Measurer:
+    def __init__(self, recipe: Recipe, plain: bool, weights: Path | None) -> None:
+        side = (plain and recipe.masked_size) or recipe.size
+        self._rule = CropRule(side, side, masked=True, fit=recipe.fit)
+        self._extractor = Extractor(recipe, self._rule, weights)
+        self.blocks = self._extractor.blocks
+        self.name = hashlib.sha256(self._extractor.graph).hexdigest()[:16]
+
+    def measure(self, views: Iterable[FruitView], rgb: np.ndarray) -> None:
+        for view in views:
+            if view.origin != "doubt":
+                find = view.find_in(rgb)
+                features = self._extractor.run(cut(rgb, find, self._rule)).mean(axis=0)
+                skin = find.box.around(-MIDDLE * min(rgb.shape[:2]) / max(rgb.shape), rgb.shape)
+                pixels, mask = (skin.of(rgb), OVAL) if find.mask is None else (find.box.of(rgb), find.mask)
+                view.looks = Looks(features, _colour(pixels, mask))
+                view.portrait = jpeg(
+                    thumbnail(find.box.around(PORTRAIT_MARGIN, rgb.shape).of(rgb), PORTRAIT_PX)
+                )
+
+
+def _colour(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    small, inside = (cv2.resize(each, (COLOUR_PX, COLOUR_PX)) for each in (pixels, mask))
+    lab = cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    return np.array(cv2.mean(lab, inside)[:3], np.float32)
+
+
+def jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

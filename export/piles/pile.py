@@ -1,0 +1,220 @@
+"""A pile as it stands: its pictures, the fruit in them, and what has been decided about those."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edge.errors import FileError, RipelineError
+from edge.vision.photos import natural_order
+from export.piles.contents import FruitView, PilePicture
+from export.piles.decisions import Action, Decisions
+from export.piles.joining import LONGEST_LEAP, Link, joined, links_from, named_fruit
+from export.piles.likeness import Likeness
+from export.piles.measuring import Measurer
+from export.piles.source import GONE, Source
+from export.piles.store import Store
+from export.spreading import evenly
+
+REFIT_AT = 1.5  # times the views that likeness was last fitted to
+FITTED_TO = 1500
+
+Found = Sequence[tuple[PilePicture, Sequence[FruitView]]]
+
+
+@dataclass(frozen=True)
+class Census:
+    """The fruit that the kept outlines add up to."""
+
+    albums: list[list[FruitView]]  # each fruit's views
+    outlines: dict[int, list[FruitView]]  # by picture, with those of fruit that are never wholly in view
+    shown: list[list[FruitView]]  # of each fruit, the views that are fit to learn from
+    places: np.ndarray
+    colours: np.ndarray
+
+    @cached_property
+    def rows(self) -> dict[int, int]:
+        """By view."""
+        return {view.id: row for row, album in enumerate(self.albums) for view in album}
+
+
+class Pile:
+    """Hold `lock` to read it. Its methods that change it take the lock themselves."""
+
+    def __init__(self, source: Source, store: Store, measurer: Measurer) -> None:
+        self.source, self.store, self.measurer = source, store, measurer
+        self.lock = threading.RLock()
+        self.on_change: Callable[[], None] = lambda: None
+        self.notices = list(source.notices)
+        self._noted = set(source.notices)
+        self.pictures: dict[int, PilePicture] = {}
+        self.views: dict[int, list[FruitView]] = defaultdict(list)  # by picture
+        self.searched = store.searched()
+        self.done, self.undone = store.actions(undone=False), store.actions(undone=True)
+        self.decisions = Decisions.after(self.done)
+        self._reels: dict[str, list[PilePicture]] = defaultdict(list)  # each video's frames
+        self._links: dict[int, list[Link]] = {}  # by the earlier frame
+        self._names: dict[int, tuple[object, ...]] = {}
+        self._likeness: Likeness | None = None
+        self._fitted_to, self._placing = 0, threading.Lock()
+        self._places: dict[int, np.ndarray] = {}  # by view
+        self._census: Census | None = None
+        self._take_in(self._stored())
+
+    def _stored(self) -> Found:
+        pictures, views, looks = (
+            self.store.pictures(),
+            defaultdict(list),
+            self.store.looks(self.measurer.name),
+        )
+        if pictures and not any(each.file in self.source.files for each in pictures):
+            cause = f"the labels there are of another pile, with {pictures[0].file}; give -o a new folder"
+            raise FileError(self.source.given, cause)
+        for view in self.store.views():
+            view.looks = looks.get(view.id)
+            views[view.picture].append(view)
+        for picture in pictures:
+            if picture.file not in self.source.files:
+                self.note(FileError(picture.file, GONE))
+        return [(each, views[each.id]) for each in pictures if self.source.has(each)]
+
+    def note(self, problem: object) -> None:
+        """Each is told once."""
+        with self.lock:
+            if str(problem) not in self._noted:
+                self._noted.add(str(problem))
+                self.notices.append(str(problem))
+
+    def dismiss_notices(self) -> None:
+        """A file that is gone stays gone, but any other trouble is news if it comes again."""
+        with self.lock:
+            self._noted = {notice for notice in self._noted if notice.endswith(GONE)}
+            self.notices.clear()
+
+    def add(self, found: Found, search: int = 0) -> None:
+        """New pictures, new views in old ones, or views that have been measured again."""
+        self.store.add(found, self.measurer.name, search)
+        self._take_in(found)
+        with self.lock:
+            self.searched |= {(search, picture.id) for picture, _ in found if search}
+        self.on_change()
+
+    def _take_in(self, found: Found) -> None:
+        with self._placing:  # the slow part, which must not hold up the page
+            places = self._placed([view for _, views in found for view in views if view.looks])
+            with self.lock:
+                self._places |= places
+                for picture, views in found:
+                    if picture.id not in self.pictures and picture.is_frame:
+                        self._reels[picture.file].append(picture)
+                    if name := named_fruit(picture):
+                        self._names[picture.id] = name
+                    self.pictures[picture.id] = picture
+                    self.views[picture.id] += [view for view in views if view not in self.views[picture.id]]
+                self._link({picture for picture, _ in found if picture.is_frame})
+                self._census = None
+
+    def _placed(self, new: list[FruitView]) -> dict[int, np.ndarray]:
+        if not new:
+            return {}
+        if self._likeness is None or len(self._places) + len(new) >= REFIT_AT * self._fitted_to:
+            new = [*(view for views in list(self.views.values()) for view in views if view.looks), *new]
+            sample = [view.looks for view in evenly(new, FITTED_TO) if view.looks]
+            self._likeness, self._fitted_to = Likeness.among(sample, self.measurer.blocks), len(new)
+        places = self._likeness.places([view.looks for view in new if view.looks])
+        return dict(zip((view.id for view in new), places, strict=True))
+
+    def _link(self, frames: set[PilePicture]) -> None:
+        for reel in (self._reels[file] for file in {frame.file for frame in frames}):
+            for index, frame in enumerate(reel):
+                if not frames.isdisjoint(near := reel[index : index + LONGEST_LEAP + 1]):
+                    self._links[frame.id] = list(links_from(near, self.views))
+
+    def act(self, action: Action) -> None:
+        """It is on the disk when this returns."""
+        with self.lock:
+            self.store.append(action)
+            self.done.append(action)
+            self.undone.clear()
+            self.decisions.apply(action)
+            self._after(action)
+
+    def undo(self) -> Action:
+        return self._step(self.done, -1, "undo")
+
+    def redo(self) -> Action:
+        return self._step(self.undone, 1, "redo")
+
+    def _step(self, among: list[Action], step: int, verb: str) -> Action:
+        with self.lock:
+            if not among:
+                raise RipelineError(f"there is nothing to {verb}")
+            actions, kept = self.done + self.undone, len(self.done) + step
+            self.store.keep_actions(kept)
+            self.done[:], self.undone[:] = actions[:kept], actions[kept:]
+            self.decisions = Decisions.after(self.done)
+            self._after(action := actions[min(kept, kept - step)])
+            return action
+
+    def _after(self, action: Action) -> None:
+        if action.outlines or action.by_taps or action.search:
+            self._census = None
+        self.on_change()
+
+    @property
+    def census(self) -> Census:
+        self._census = self._census or self._counted()
+        return self._census
+
+    def _counted(self) -> Census:
+        outlines = {picture: self._kept(views) for picture, views in self.views.items()}
+        views = [view for kept in outlines.values() for view in kept]
+        albums = joined(views, [link for links in self._links.values() for link in links], self._names)
+        fit = [[view for view in album if self._is_fit(view)] for album in albums]
+        shown = [views for views in fit if views]
+        places = _means([[self._places[view.id] for view in views] for views in shown])
+        colours = _means([[view.looks.colour for view in views if view.looks] for views in shown])
+        albums = [album for album, views in zip(albums, fit, strict=True) if views]
+        return Census(albums, outlines, shown, places, colours)
+
+    def _kept(self, views: list[FruitView]) -> list[FruitView]:
+        kept = [view for view in views if view.origin != "doubt" and self.decisions.keeps(view)]
+        return kept if len(kept) == 1 else [view for view in kept if view.origin != "whole"]
+
+    def _is_fit(self, view: FruitView) -> bool:
+        """A fruit that a video's edge cuts is wholly in view in other frames."""
+        return view.id in self._places and not (self.pictures[view.picture].is_frame and view.is_cut)
+
+    def labels(self) -> list[str | None]:
+        """A person's, for each fruit of the census."""
+        given = self.decisions.labels
+        return [
+            next((label for view in album if (label := given.get(view.id)) is not None), None)
+            for album in self.census.albums
+        ]
+
+    def classes(self) -> list[str]:
+        """Those in use: the stages in their order, and then the others as they were first named."""
+        suggested = [view.suggested for album in self.census.albums for view in album if view.suggested]
+        used = {*self.labels(), *suggested}
+        names = [*self.decisions.order, *sorted(set(suggested), key=natural_order), *self.decisions.named]
+        return [name for name in dict.fromkeys(names) if name in used]
+
+    def taps(self) -> list[FruitView]:
+        return [view for views in self.census.outlines.values() for view in views if view.origin == "person"]
+
+    def in_order(self) -> list[PilePicture]:
+        return sorted(self.pictures.values(), key=lambda picture: picture.place)
+
+
+def _means(albums: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
+    if not albums:
+        return np.empty((0, 3), np.float32)
+    sizes = np.array([*map(len, albums)])
+    rows = np.array([row for album in albums for row in album])
+    return (
+        rows if len(rows) == len(albums) else np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None]
+    )
