@@ -21,6 +21,7 @@ from export.spreading import evenly
 
 REFIT_AT = 1.5  # times the views that likeness was last fitted to
 FITTED_TO = 1500
+ALONG_THE_EDGE = 4  # views; fewer may be of a fruit that came in as the video ended
 
 Found = Sequence[tuple[PilePicture, Sequence[FruitView]]]
 
@@ -173,7 +174,7 @@ class Pile:
         outlines = {picture: self._kept(views) for picture, views in self.views.items()}
         views = [view for kept in outlines.values() for view in kept]
         albums = joined(views, [link for links in self._links.values() for link in links], self._names)
-        fit = [[view for view in album if self._is_fit(view)] for album in albums]
+        fit = [self._fit_views(album) for album in albums]
         shown = [views for views in fit if views]
         places = _means([[self._places[view.id] for view in views] for views in shown])
         colours = _means([[view.looks.colour for view in views if view.looks] for views in shown])
@@ -184,9 +185,11 @@ class Pile:
         kept = [view for view in views if view.origin != "doubt" and self.decisions.keeps(view)]
         return kept if len(kept) == 1 else [view for view in kept if view.origin != "whole"]
 
-    def _is_fit(self, view: FruitView) -> bool:
-        """A fruit that a video's edge cuts is wholly in view in other frames."""
-        return view.id in self._places and not (self.pictures[view.picture].is_frame and view.is_cut)
+    def _fit_views(self, album: list[FruitView]) -> list[FruitView]:
+        """Views that a video's edge cuts do only for a fruit that travels along that edge."""
+        measured = [view for view in album if view.id in self._places]
+        whole = [view for view in measured if not (self.pictures[view.picture].is_frame and view.is_cut)]
+        return whole or (measured if len(measured) >= ALONG_THE_EDGE else [])
 
     def labels(self) -> list[str | None]:
         """A person's, for each fruit of the census."""

@@ -27,7 +27,8 @@ class Proposer:
         scatter = places - means[labels]
         spread = scatter.T @ scatter / max(1, len(places)) + SHRINKAGE * np.eye(places.shape[1])
         weights = np.linalg.solve(spread, means.T)
-        bias = np.log(counts + 1) - (means * weights.T).sum(axis=1) / 2
+        # Every class is taken to be as likely, since the labelled fruit are no fair sample of the pile.
+        bias = -(means * weights.T).sum(axis=1) / 2
         return cls(weights, np.where(counts > 0, bias, -np.inf))
 
     def scores(self, places: np.ndarray) -> np.ndarray:

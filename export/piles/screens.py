@@ -9,7 +9,8 @@ from export.piles import arranging, proposing
 from export.piles.pile import Pile
 from export.spreading import evenly
 
-IN_A_GROUP, ALONG_COLOUR, PROPOSED, MISTAKEN = 18, 48, 36, 36
+IN_A_GROUP, ALONG_COLOUR, MISTAKEN = 18, 48, 36
+FEWEST_PROPOSED, MOST_PROPOSED = 12, 36
 COMPARED = 400  # fruit, to make the groups from
 
 
@@ -53,9 +54,14 @@ class Screens:
         best = zip(rows[ranked].tolist(), scores[ranked].argmax(axis=1).tolist(), strict=True)
         return [Proposed(row, self.classes[number]) for row, number in best]
 
+    @property
+    def screenful(self) -> int:
+        """Few at first, while each answer still mends many of the proposals."""
+        return min(max(len(self.labelled) // 2, FEWEST_PROPOSED), MOST_PROPOSED)
+
     def worth_asking(self) -> list[Proposed]:
         proposals = self.proposals()
-        return [proposals[place] for place in proposing.worth_asking(len(proposals), PROPOSED)]
+        return [proposals[place] for place in proposing.worth_asking(len(proposals), self.screenful)]
 
     def mistaken(self) -> list[Proposed]:
         """Labels that have not had a second look, with the class that each fruit looks like."""

@@ -10,6 +10,7 @@ from selenium.webdriver import ActionChains, Keys
 from tests.edge.page.phone import Phone
 
 LAPTOP, TABLET = (1366, 768, False), (820, 1180, True)
+THUMB_PX = 16
 
 
 @contextmanager
@@ -69,9 +70,15 @@ class Desk(Phone):
             assert not [each.text for each in self.all(".fault, #notices")]
             ActionChains(self.browser).pause(0.5).perform()
 
-    def tap_to_a_model(self, address, places, name):
+    def slide(self, selector, share):
+        """One tap on a slider's track."""
+        self.taps += 1
+        track = self.find(selector)
+        offset = (share - 0.5) * (track.size["width"] - THUMB_PX)
+        ActionChains(self.browser, duration=0).move_to_element_with_offset(track, offset, 0).click().perform()
+
+    def tap_to_a_model(self, places, name):
         """From a few taps on fruit of one class in clutter. Returns how many fruit were found."""
-        self.browser.get(address)
         for number, place in enumerate(places, 1):
             self.tap_at(*place)
             self.shows(number, "polygon")
