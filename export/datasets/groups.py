@@ -1,7 +1,7 @@
 """Which samples are of the same fruit, so that they stay on one side of every split."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from export.datasets.folds import FOLDS
 from export.datasets.links import joined, same_key
 from export.datasets.lookalikes import series
 from export.datasets.pictures import Pictures
-from export.datasets.repeats import TELLING_READINGS
+from export.datasets.repeats import MOST_SEARCHED, TELLING_READINGS, standardised
 
 # Views from `ripeline capture`, and Roboflow's altered copies of one photo.
 NAMED_FRUIT = re.compile(r"(.*fruit[^_]*)_view\d+[._]|(.+)\.rf\.[0-9a-f]+\.")
@@ -69,7 +69,11 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
     if dataset.layout.group:
         return splittable(dataset, groups, f"--group {dataset.layout.group}")
     if pictures is None:
-        return splittable(dataset, groups, dataset.grouped_by or "identical rows")
+        grouping = splittable(dataset, groups, dataset.grouped_by or "identical rows")
+        rows = standardised(dataset.readings)
+        if rows.shape[1] < TELLING_READINGS or len(rows) > MOST_SEARCHED:
+            return grouping
+        return replace(grouping, look_alikes=_look_alikes(grouping.groups, rows, Likest.by_distance))
     unnamed = np.array([name is None for name in names])
     clips, guessed = _frames_of_clips(dataset, groups, pictures)
     groups = joined(groups, clips.T)
@@ -78,7 +82,8 @@ def group(dataset: Dataset, names: list[Hashable], pictures: Pictures | None) ->
         groups = joined(groups, among[same_key(series(pictures.likenesses[among]).tolist())])
     named = "" if unnamed.all() else f"{dataset.grouped_by or 'file names'} and "
     grouping = splittable(dataset, groups, f"{named}near-duplicate photos")
-    return replace(grouping, guessed=guessed, look_alikes=_look_alikes(grouping.groups, pictures))
+    look_alikes = _look_alikes(grouping.groups, pictures.tones, Likest.among)
+    return replace(grouping, guessed=guessed, look_alikes=look_alikes)
 
 
 def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -> tuple[np.ndarray, bool]:
@@ -95,10 +100,12 @@ def _frames_of_clips(dataset: Dataset, groups: np.ndarray, pictures: Pictures) -
     return firsts[pairs], len(pairs) > 0
 
 
-def _look_alikes(groups: np.ndarray, pictures: Pictures) -> np.ndarray | None:
+def _look_alikes(
+    groups: np.ndarray, looks: np.ndarray, likest: Callable[[np.ndarray], Likest]
+) -> np.ndarray | None:
     _, firsts, which = np.unique(groups, return_index=True, return_inverse=True)
     most = min(len(firsts) // LEAST_SETS, MOST_IN_A_SET)
-    return Likest.among(pictures.tones[firsts]).sets(most)[which] if most > 1 else None
+    return likest(looks[firsts]).sets(most)[which] if most > 1 else None
 
 
 def splittable(dataset: Dataset, groups: np.ndarray, method: str) -> Grouping:
