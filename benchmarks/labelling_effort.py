@@ -45,7 +45,9 @@ OFFERED_STAGES = 3
 ASKING: dict[str, Callable[[Screens], list[Proposed]]] = {
     "the page": Screens.worth_asking,
     "only the most doubtful": lambda screens: screens.proposals()[: screens.screenful],
-    "proposals at random": lambda screens: sorted(screens.proposals(), key=lambda each: each.row)[: screens.screenful],
+    "proposals at random": lambda screens: sorted(screens.proposals(), key=lambda each: each.row)[
+        : screens.screenful
+    ],
 }
 
 
@@ -122,7 +124,9 @@ def trial(data: Path, name: str, runs: int, validate: bool) -> None:
     dataset, examples, task = measured.dataset, measured.examples, task_of(measured.dataset)
     folds = assign_folds(examples.labels, examples.groups)
     if not validate:
-        test = extract(read_training_data(data / name / "test", layout), [(measured.extractor, 0)]).examples[0]
+        test = extract(read_training_data(data / name / "test", layout), [(measured.extractor, 0)]).examples[
+            0
+        ]
     results, stops = defaultdict(list), []
     for run in range(runs):
         pool = np.flatnonzero(folds != run % (folds.max() + 1)) if validate else np.arange(len(folds))
@@ -134,7 +138,9 @@ def trial(data: Path, name: str, runs: int, validate: bool) -> None:
         with piled({file: dataset.photos[row] for file, row in rows.items()}) as pile:
             truth = {file: str(dataset.samples[row].label) for file, row in rows.items()}
             for way, ask in ASKING.items():
-                chosen[way] = np.array([rows[file] for file in Person(pile, truth, STAGES[name]).labelled(ask)])
+                chosen[way] = np.array(
+                    [rows[file] for file in Person(pile, truth, STAGES[name]).labelled(ask)]
+                )
                 if way == "the page":
                     gain = Screens(pile).gain_from_doubling()
                     stops.append(gain is not None and gain < LEAST_GAIN)

@@ -3,10 +3,13 @@
 import re
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 from selenium.webdriver import ActionChains, Keys
+from werkzeug.serving import make_server
 
+from export.page.app import HOST, create_app
 from tests.edge.page.phone import Phone
 
 LAPTOP, TABLET = (1366, 768, False), (820, 1180, True)
@@ -25,6 +28,18 @@ def labelling(*words):
             process.kill()
 
 
+@contextmanager
+def served(sitting):
+    """The address of a page in this process, which starts sooner."""
+    server = make_server(HOST, 0, create_app(sitting), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    try:
+        yield f"http://{HOST}:{server.port}/"
+    finally:
+        server.shutdown()
+        sitting.close()
+
+
 class Desk(Phone):
     """It counts the taps that it makes."""
 
@@ -41,7 +56,7 @@ class Desk(Phone):
         width, height = pane.size["width"], pane.size["height"]
         chain = ActionChains(self.browser, duration=0)
         chain.move_to_element_with_offset(pane, (x - 0.5) * width, (y - 0.5) * height).click_and_hold()
-        if to:
+        if to is not None:
             chain.move_by_offset((to[0] - x) * width, (to[1] - y) * height)
         chain.release().perform()
 
@@ -61,7 +76,9 @@ class Desk(Phone):
         return self.browser.execute_script(script, selector)
 
     def snap(self, name):
-        self.until(lambda: self.browser.execute_script("return [...document.images].every((i) => i.complete)"))
+        self.until(
+            lambda: self.browser.execute_script("return [...document.images].every((i) => i.complete)")
+        )
         super().snap(name)
 
     def wait_for(self, selector):
