@@ -9,10 +9,9 @@ from pathlib import Path
 
 import click
 
-from tests.export.page.desk import LAPTOP, Desk, labelling
+from tests.export.page.desk import EGGS_AT_14_S, LAPTOP, Desk, labelling
 
 MOMENT, ALONG = "at 14.5 s", 24 / 36  # a frame with several eggs, and where the slider has it
-EGGS = (0.449, 0.636), (0.872, 0.633), (0.492, 0.777)
 
 
 @click.command(help=__doc__)
@@ -27,7 +26,7 @@ def main(data: Path, folder: Path) -> None:
             desk.browser.refresh()
             desk.slide("aside input", ALONG)
             desk.sees(MOMENT)
-            found = desk.tap_to_a_model(EGGS, "egg")
+            found = desk.tap_to_a_model(EGGS_AT_14_S, "egg")
     finally:
         desk.browser.quit()
     click.echo(f"{desk.taps} taps, {found} fruit on the page, {(time.monotonic() - start) / 60:.1f} minutes")

@@ -40,7 +40,7 @@ def _read(filing: Filing, layout: Layout, use: Use, notes: list[str]) -> list[Sa
             "it has no nested folders, which a cascade needs; file photos as variety/stage/photo.jpg"
             if layout.cascade
             else "it has no class folders, and no table or file name gives the classes; "
-            "make a folder for each, add a labels.csv of file and class, or give photos with boxes",
+            "make a folder for each, add a labels.csv of file and class, or sort them with `ripeline label`",
         )
     classes = [*dict.fromkeys(each.label for each in samples if each.label and isinstance(each.label, str))]
     as_what = f" as {some(classes, 6)}" if classes else ""

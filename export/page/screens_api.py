@@ -7,6 +7,7 @@ from werkzeug.exceptions import NotFound
 
 from edge.page.bodies import Json
 from edge.vision.crop import thumbnail
+from export.datasets.labelled import SCENES, is_outlined
 from export.page.context import picture_numbered, sitting
 from export.page.status import status
 from export.piles.arranging import swatch
@@ -155,6 +156,7 @@ def advice() -> Json:
     return {
         "gain": gain,
         "enough": gain is not None and gain < LEAST_GAIN,
+        "finds": is_outlined(sitting.folder / SCENES),
         "mistaken": len(screens.mistaken()),
     }
 

@@ -21,7 +21,6 @@ from export.spreading import evenly
 
 REFIT_AT = 1.5  # times the views that likeness was last fitted to
 FITTED_TO = 1500
-ALONG_THE_EDGE = 4  # views; fewer may be of a fruit that came in as the video ended
 
 Found = Sequence[tuple[PilePicture, Sequence[FruitView]]]
 
@@ -189,7 +188,7 @@ class Pile:
         """Views that a video's edge cuts do only for a fruit that travels along that edge."""
         measured = [view for view in album if view.id in self._places]
         whole = [view for view in measured if not (self.pictures[view.picture].is_frame and view.is_cut)]
-        return whole or (measured if len(measured) >= ALONG_THE_EDGE else [])
+        return whole or (measured if measured and _travels(measured) else [])
 
     def labels(self) -> list[str | None]:
         """A person's, for each fruit of the census."""
@@ -211,6 +210,13 @@ class Pile:
 
     def in_order(self) -> list[PilePicture]:
         return sorted(self.pictures.values(), key=lambda picture: picture.place)
+
+
+def _travels(views: Sequence[FruitView]) -> bool:
+    """Further than one that only comes into view does, whose middle moves by half of what shows."""
+    corners = np.array([view.corners for view in views])
+    middles, sides = (corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]
+    return bool((np.ptp(middles, axis=0) > sides.max(axis=0) / 2).any())
 
 
 def _means(albums: Sequence[Sequence[np.ndarray]]) -> np.ndarray:

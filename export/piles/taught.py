@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +32,6 @@ class Teachers:
 
     @cached_property
     def _tracer(self) -> Tracer:
-        """For taps. A search has its own, since a tracer looks at one picture at a time."""
         return Tracer(self._weights)
 
     def outline_at(self, picture: PilePicture, point: np.ndarray) -> np.ndarray | None:
@@ -70,7 +70,8 @@ class Teachers:
         tapped_in = {view.picture: self._pixels(self._pile.pictures[view.picture]) for view in taps}
         scenes = [self._pixels(each) for each in evenly(pictures, SAMPLED_SCENES)]
         fruit = [(tapped_in[view.picture], _shape(view, tapped_in[view.picture])) for view in taps]
-        return Seeker(fruit, scenes, Describer(self._weights), Tracer(self._weights))
+        # The copy shares its network, and looks at other pictures than the taps do.
+        return Seeker(fruit, scenes, Describer(self._weights), copy(self._tracer))
 
     def _search_in(self, picture: PilePicture, seeker: Seeker, number: int) -> None:
         """It only adds, and never where there is an outline, or where a person has removed one."""

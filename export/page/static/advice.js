@@ -3,10 +3,10 @@
 import { counted, make } from "./elements.js";
 import { complain, get, pile } from "./pile.js";
 
-function verdict({ gain, enough }) {
+function verdict({ gain, enough, finds }) {
   const points = counted(Math.round(1000 * gain) / 10, "point");
   if (enough) return "More labels have stopped helping: half of yours grade held-out fruit about as well as all of them.";
-  if (pile.classes.length < 2) return "With one class, a model counts and sizes fruit, and needs only a few labels.";
+  if (pile.classes.length < 2) return finds ? "With one class, a model counts and sizes fruit, and a few labels do." : "A grader needs two classes or more.";
   if (gain === null) return "There are too few labels to tell how much more would help.";
   const source = pile.unlabelled ? "" : " Every fruit here has one, so add photos to the pile.";
   return `More labels still help: all of yours grade held-out fruit ${points} better than half of them.${source}`;

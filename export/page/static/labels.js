@@ -14,7 +14,7 @@ function doubted(fruit, again) {
     const labelled = tilesIn(tiles).filter((tile) => tile.fruit.label);
     if (!labelled.length || (await label(labelled, (tile) => tile.fruit.label))) again();
   }
-  const button = make("button", { onclick: confirm }, "They are right now");
+  const button = make("button", { onclick: confirm }, "These are right");
   const title = make("h2", {}, "These look mistaken", make("small", {}, "The other labels suggest the class at the top."), button);
   return make("section", { id: "mistaken" }, title, tiles);
 }

@@ -14,6 +14,7 @@ from tests.edge.page.phone import Phone
 
 LAPTOP, TABLET = (1366, 768, False), (820, 1180, True)
 THUMB_PX = 16
+EGGS_AT_14_S = (0.449, 0.636), (0.872, 0.633), (0.492, 0.777)  # three in the egg clip, at 14.5 s
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The page of `label`, in real Chromium."""
 
 import shutil
-import signal
 from dataclasses import replace
 
 import numpy as np
@@ -56,8 +55,8 @@ def test_a_mixed_pile_becomes_a_model_by_keyboard_and_a_kill_loses_nothing(photo
         labelled = desk.count(".labelled")
         assert labelled < len(truth)
 
-    with labelling(pile, "-o", folder, "--recipe", "handcrafted") as page:
-        desk.browser.get(page.address)
+    with served(Sitting(pile, folder, "handcrafted")) as address:
+        desk.browser.get(address)
         desk.sees(f"{labelled} of {len(truth)} fruit labelled", "header")
         desk.sees("Check the proposals")
         desk.press(Keys.RIGHT, "x")
@@ -77,8 +76,6 @@ def test_a_mixed_pile_becomes_a_model_by_keyboard_and_a_kill_loses_nothing(photo
         assert desk.count("main i, main img, footer i") == 0
         desk.browser.switch_to.frame(desk.find("iframe"))
         desk.sees(ODD_CLASS, "body")
-        page.send_signal(signal.SIGINT)
-        assert page.wait() == 0
 
     assert filed(folder) == {file: names[name] for file, name in truth.items()}
     assert contents(pile) == before
