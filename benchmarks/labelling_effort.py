@@ -27,7 +27,6 @@ from export.datasets.folds import assign_folds
 from export.datasets.reading import read_training_data
 from export.piles import editing
 from export.piles.pile import Pile
-from export.piles.proposing import LEAST_GAIN
 from export.piles.screens import Proposed, Screens
 from export.piles.sitting import Sitting
 from export.recipe import read_recipe
@@ -143,7 +142,7 @@ def trial(data: Path, name: str, runs: int, validate: bool) -> None:
                 )
                 if way == "the page":
                     gain = Screens(pile).gain_from_doubling()
-                    stops.append(gain is not None and gain < LEAST_GAIN)
+                    stops.append(bool(gain and gain.is_spent))
                 while pile.done:
                     pile.undo()
         for way, taught in chosen.items():

@@ -15,7 +15,6 @@ from export.piles.contents import PilePicture
 from export.piles.decisions import LEFT_OUT
 from export.piles.editing import LEAST_TAPS
 from export.piles.measuring import jpeg
-from export.piles.proposing import LEAST_GAIN
 from export.piles.screens import Proposed, Screens
 from export.spreading import evenly
 
@@ -154,8 +153,8 @@ def advice() -> Json:
     screens = Screens(sitting.pile)
     gain = screens.gain_from_doubling()
     return {
-        "gain": gain,
-        "enough": gain is not None and gain < LEAST_GAIN,
+        "gain": gain.share if gain and gain.is_clear else None,
+        "enough": bool(gain and gain.is_spent),
         "finds": is_outlined(sitting.folder / SCENES),
         "mistaken": len(screens.mistaken()),
     }

@@ -7,7 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from edge.fruit import Box
 from edge.vision.crop import CropRule, cut, thumbnail
+from edge.vision.finder import Find
 from edge.vision.outlines import OVAL
 from export.piles.contents import FruitView, Looks
 from export.recipe import Recipe
@@ -15,7 +17,7 @@ from export.training.extractor import Extractor
 
 PORTRAIT_PX, PORTRAIT_MARGIN = 240, 0.08
 COLOUR_PX = 48
-MIDDLE = 0.2  # of a whole photo, on each side, is taken for background
+RIM = 0.2  # of a whole photo, on each side
 
 
 class Measurer:
@@ -30,17 +32,23 @@ class Measurer:
         for view in views:
             if view.origin != "doubt":
                 find = view.find_in(rgb)
-                features = self._extractor.run(cut(rgb, find, self._rule)).mean(axis=0)
-                skin = find.box.around(-MIDDLE * min(rgb.shape[:2]) / max(rgb.shape), rgb.shape)
-                pixels, mask = (skin.of(rgb), OVAL) if find.mask is None else (find.box.of(rgb), find.mask)
-                view.looks = Looks(features, _colour(pixels, mask))
-                view.portrait = jpeg(
-                    thumbnail(find.box.around(PORTRAIT_MARGIN, rgb.shape).of(rgb), PORTRAIT_PX)
-                )
+                view.looks = self._looks(rgb, find)
+                window = find.box.around(PORTRAIT_MARGIN, rgb.shape)
+                view.portrait = jpeg(thumbnail(window.of(rgb), PORTRAIT_PX))
+
+    def _looks(self, rgb: np.ndarray, find: Find) -> Looks:
+        """The middle of a whole photo counts twice, or fruit would be grouped by what they lie on."""
+        skin, finds = find, [find]
+        if find.mask is None:
+            left, top = int(RIM * find.box.width), int(RIM * find.box.height)
+            finds.append(Find(Box(left, top, find.box.right - left, find.box.bottom - top)))
+            skin = Find(finds[-1].box, OVAL)
+        features = np.vstack([self._extractor.run(cut(rgb, each, self._rule)) for each in finds])
+        return Looks(features.mean(axis=0), _colour(rgb, skin))
 
 
-def _colour(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    small, inside = (cv2.resize(each, (COLOUR_PX, COLOUR_PX)) for each in (pixels, mask))
+def _colour(rgb: np.ndarray, skin: Find) -> np.ndarray:
+    small, inside = (cv2.resize(each, (COLOUR_PX, COLOUR_PX)) for each in (skin.box.of(rgb), skin.mask))
     lab = cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
     return np.array(cv2.mean(lab, inside)[:3], np.float32)
 

@@ -7,9 +7,24 @@ import numpy as np
 SHRINKAGE = 0.005  # of the features' variance
 FOLDS = 5
 MISTAKEN = 1.0  # how much likelier another class must be, in natural logarithms
-TOWARDS_DOUBT = 1.5
 LEAST_TO_JUDGE, REPEATS, JUDGED = 15, 8, 3000  # labels of each class; shuffles; labels in all
-LEAST_GAIN = 0.01
+SMALL_GAIN = 0.015
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How much more held-out fruit all the labels get right than half of them do."""
+
+    share: float
+    error: float  # its standard error
+
+    @property
+    def is_spent(self) -> bool:
+        return self.share + self.error < SMALL_GAIN
+
+    @property
+    def is_clear(self) -> bool:
+        return self.share > self.error and not self.is_spent
 
 
 @dataclass(frozen=True)
@@ -42,16 +57,6 @@ def most_doubtful_first(scores: np.ndarray) -> np.ndarray:
     return np.argsort(best[:, -1] - best[:, 0], kind="stable")
 
 
-def worth_asking(ranked: int, count: int) -> list[int]:
-    """Places among so many ranked proposals: from the most doubtful on, in ever longer strides.
-
-    A grader that is taught only borderline fruit misplaces its classes, and sure ones cost no correction.
-    """
-    count = min(count, ranked)
-    passed_over = np.linspace(0, 1, count) ** TOWARDS_DOUBT * (ranked - count)
-    return (np.arange(count) + passed_over.astype(int)).tolist()
-
-
 def look_mistaken(places: np.ndarray, labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows that the other labels speak against, the worst first, and the class that each looks like."""
     scores = _held_out(places, labels, classes, np.arange(len(labels)))
@@ -62,16 +67,17 @@ def look_mistaken(places: np.ndarray, labels: np.ndarray, classes: int) -> tuple
     return rows, scores[rows].argmax(axis=1)
 
 
-def gain_from_doubling(places: np.ndarray, labels: np.ndarray, classes: int) -> float | None:
-    """How much more held-out fruit all the labels get right than half of them do. None, with too few."""
+def gain_from_doubling(places: np.ndarray, labels: np.ndarray, classes: int) -> Gain | None:
+    """None, with too few labels."""
     if classes < 2 or len(labels) < LEAST_TO_JUDGE * classes:
         return None
     rng, gains = np.random.default_rng(0), []
     for _ in range(min(REPEATS, JUDGED // len(labels) + 1)):
         order = rng.permutation(len(labels))
         whole, half = (_held_out(places, labels, classes, order, every).argmax(axis=1) for every in (1, 2))
-        gains.append(np.mean(whole == labels) - np.mean(half == labels))
-    return float(np.mean(gains))
+        gains.append((whole == labels).astype(int) - (half == labels))
+    by_fruit = np.mean(gains, axis=0)
+    return Gain(float(by_fruit.mean()), float(by_fruit.std() / np.sqrt(len(labels))))
 
 
 def _held_out(

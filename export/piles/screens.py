@@ -11,6 +11,7 @@ from export.spreading import evenly
 
 IN_A_GROUP, ALONG_COLOUR, MISTAKEN = 18, 48, 36
 FEWEST_PROPOSED, MOST_PROPOSED = 12, 36
+ONE_DOUBTFUL_IN = 12
 COMPARED = 400  # fruit, to make the groups from
 
 
@@ -60,8 +61,12 @@ class Screens:
         return min(max(len(self.labelled) // 2, FEWEST_PROPOSED), MOST_PROPOSED)
 
     def worth_asking(self) -> list[Proposed]:
-        proposals = self.proposals()
-        return [proposals[place] for place in proposing.worth_asking(len(proposals), self.screenful)]
+        """The most doubtful few, and then an even spread of the others, in that same order.
+
+        A grader that is taught only borderline fruit misplaces its classes, and sure ones cost no correction.
+        """
+        proposals, doubtful = self.proposals(), self.screenful // ONE_DOUBTFUL_IN
+        return proposals[:doubtful] + evenly(proposals[doubtful:], self.screenful - doubtful)
 
     def mistaken(self) -> list[Proposed]:
         """Labels that have not had a second look, with the class that each fruit looks like."""
@@ -74,5 +79,5 @@ class Screens:
             if self._confirmed.isdisjoint(view.id for view in self.census.albums[row])
         ][:MISTAKEN]
 
-    def gain_from_doubling(self) -> float | None:
+    def gain_from_doubling(self) -> proposing.Gain | None:
         return proposing.gain_from_doubling(*self._taught)

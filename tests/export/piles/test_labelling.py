@@ -8,9 +8,11 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from edge.errors import FileError
 from edge.simulation.belt import DrawnBelt
+from edge.simulation.drawing import SKINS, DrawnFruit
 from edge.vision.photos import read_photo
 from edge.vision.plain import cut_out
 from export.annotations.reading import Annotations
@@ -20,7 +22,7 @@ from export.datasets.reading import read_training_data
 from export.jobs.train import train
 from export.piles.contents import FruitView, box_points
 from export.piles.decisions import Action
-from export.piles.proposing import LEAST_GAIN, gain_from_doubling, worth_asking
+from export.piles.proposing import gain_from_doubling
 from tests.export.piles.drawn import TRAY_PLACES, contents, draw_tray, filed, opened
 
 STAGES = ["unripe", "turning", "ripe"]
@@ -154,11 +156,16 @@ def test_scene_labels_hold_no_proposal_and_are_the_machines_until_checked(pile, 
     assert scenes[0].xyxy[0] == pytest.approx([25.2, 24, 118.8, 120], abs=0.1)
 
 
-def test_a_screen_of_proposals_begins_with_the_most_doubtful_and_repeats_none():
-    assert worth_asking(5, 12) == [0, 1, 2, 3, 4]
-    places = worth_asking(1000, 36)
-    assert (places[0], len(set(places)), places == sorted(places)) == (0, 36, True)
-    assert np.median(places) < 400
+def test_the_most_doubtful_fruit_is_proposed_first(pile, folder, truth):
+    rgb = np.full((160, 160, 3), 235, np.uint8)
+    between = np.mean([SKINS["turning"], SKINS["ripe"]], axis=0)
+    DrawnFruit.random(between, np.random.default_rng(0)).paint(rgb, 80, 80, 100)
+    Image.fromarray(rgb).save(pile / "between.jpg")
+    with opened(pile, folder) as api:
+        clear = [each for each in api.get("stages")["fruit"] if each["name"] in truth]
+        api.label([each for place, each in enumerate(clear) if place % 3], lambda each: truth[each["name"]])
+        proposed = [each["name"] for each in api.get("proposals")["fruit"]]
+    assert (proposed[0], len(set(proposed))) == ("between.jpg", 7)
 
 
 def test_more_labels_help_while_they_are_few_for_the_task():
@@ -168,7 +175,8 @@ def test_more_labels_help_while_they_are_few_for_the_task():
         return gain_from_doubling(places, labels, 2)
 
     assert gain(20) is None
-    assert gain(60) > LEAST_GAIN > gain(3000)
+    assert gain(60).is_clear
+    assert gain(3000).is_spent
 
 
 def test_folders_that_are_not_this_piles_are_left_alone(photos, pile, folder, truth, refusal):
