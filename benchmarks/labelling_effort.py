@@ -2,9 +2,10 @@
 
 python benchmarks/labelling_effort.py DATA avocados strawberries palm-bunches
 
-The true labels stand in for a person's answers, and go through the page's own screens. Typing a name, dragging
-a slider, adding a stage, correcting one fruit and accepting a screen are one action each. Models are the
-default recipe's, and are scored on the test split. With --validate the test split is not opened, and a fifth of the
+The true labels stand in for a person's answers, and go through the page's own screens. Typing a name,
+dragging a slider, adding a stage, correcting one fruit and accepting a screen are one action each. In one
+row, fruit that are selected and given a class together are one action, as they are to Undo. Models are the
+default recipe's, and are scored on the test split. With --validate that is not opened, and a fifth of the
 training fruit is held out in its place.
 """
 
@@ -41,8 +42,10 @@ STAGES = {
 }
 FRUIT_NAMES = {"avocados": r"^fruit\d+", "strawberries": r"^W\d+"}
 OFFERED_STAGES = 3
+TOGETHER = "the page, selecting several"
 ASKING: dict[str, Callable[[Screens], list[Proposed]]] = {
     "the page": Screens.worth_asking,
+    TOGETHER: Screens.worth_asking,
     "only the most doubtful": lambda screens: screens.proposals()[: screens.screenful],
     "proposals at random": lambda screens: sorted(screens.proposals(), key=lambda each: each.row)[
         : screens.screenful
@@ -53,15 +56,19 @@ ASKING: dict[str, Callable[[Screens], list[Proposed]]] = {
 class Person:
     """Knows each photo's class, and stops when the actions run out."""
 
-    def __init__(self, pile: Pile, truth: dict[str, str], stages: list[str]) -> None:
+    def __init__(self, pile: Pile, truth: dict[str, str], stages: list[str], together: bool) -> None:
+        self.together = together
         self.pile, self.stages, self.actions = pile, stages, len(truth) // 5
         self.albums = pile.census.albums
         self.files = [pile.pictures[album[0].picture].file for album in self.albums]
         self.truth = [truth[file] for file in self.files]
 
     def accept(self, offered: dict[int, str]) -> None:
+        moves = defaultdict(list)
         for row in (row for row, name in offered.items() if name != self.truth[row]):
-            self._label([row])
+            moves[self.truth[row] if self.together else row].append(row)
+        for rows in moves.values():
+            self._label(rows)
         self._label([row for row, name in offered.items() if name == self.truth[row]])
 
     def _label(self, rows: list[int]) -> None:
@@ -137,9 +144,8 @@ def trial(data: Path, name: str, runs: int, validate: bool) -> None:
         with piled({file: dataset.photos[row] for file, row in rows.items()}) as pile:
             truth = {file: str(dataset.samples[row].label) for file, row in rows.items()}
             for way, ask in ASKING.items():
-                chosen[way] = np.array(
-                    [rows[file] for file in Person(pile, truth, STAGES[name]).labelled(ask)]
-                )
+                person = Person(pile, truth, STAGES[name], together=way == TOGETHER)
+                chosen[way] = np.array([rows[file] for file in person.labelled(ask)])
                 if way == "the page":
                     gain = Screens(pile).gain_from_doubling()
                     stops.append(bool(gain and gain.is_spent))
@@ -152,7 +158,7 @@ def trial(data: Path, name: str, runs: int, validate: bool) -> None:
     for way, each in results.items():
         accuracy, labels = np.transpose(each)
         spread = f"{accuracy.min():.1f} to {accuracy.max():.1f}"
-        click.echo(f"  {way:26} {accuracy.mean():.1f}% ({spread}) from {labels.mean():.0f} labels")
+        click.echo(f"  {way:28} {accuracy.mean():.1f}% ({spread}) from {labels.mean():.0f} labels")
     click.echo(f"  it said that more labels had stopped helping in {sum(stops)} runs")
 
 

@@ -25,6 +25,7 @@ def command(
 
     Example: ripeline label photos/ -o labelled/
     """
+    import gc
     import signal
     import sys
     import threading
@@ -41,6 +42,8 @@ def command(
         try:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit())
             server = web_server(create_app(sitting), listener)
+            gc.freeze()  # or each collection would walk the libraries' objects, and hold up an action
+            sys.setswitchinterval(0.001)  # a request waits this long for the reading, many times over
             click.echo(f"The page is at {address}\nEvery action is saved in {sitting.folder}. Ctrl-C ends.")
             if not no_browser:
                 threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

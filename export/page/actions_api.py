@@ -127,10 +127,7 @@ def _labels_of(action: Action) -> dict[int, str | None]:
 
 
 def _picture_of(action: Action) -> int | None:
-    with sitting.pile.lock:
-        touched = action.outlines.keys() | action.labels.keys()
-        views = (view for views in sitting.pile.views.values() for view in views if view.id in touched)
-        return action.checked or next((view.picture for view in views), None)
+    return action.checked or sitting.pile.picture_of.get(min([*action.outlines, *action.labels], default=0))
 
 
 @routes.post("/training")

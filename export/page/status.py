@@ -46,8 +46,8 @@ def status() -> Json:
 def _first_screen(reading: bool) -> str | None:
     """None until enough has been read to make one."""
     pile = sitting.pile
-    fruit, cluttered = len(pile.census.albums), not any(each.plain for each in pile.pictures.values())
-    if sitting.queue or (cluttered and not fruit):
+    fruit = len(pile.census.albums)
+    if sitting.queue or not (fruit or any(each.plain for each in pile.pictures.values())):
         return None if reading and len(pile.pictures) < PICTURES_TO_BEGIN else "find"
     if reading and fruit < FRUIT_TO_BEGIN:
         return None

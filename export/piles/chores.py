@@ -1,6 +1,7 @@
 """Long work that goes on behind the page, and says how far it has got."""
 
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -17,8 +18,9 @@ class Step(NamedTuple):
 class Chore:
     """Runs `work` on a thread of its own whenever it is woken, and can end it at any step."""
 
-    def __init__(self, work: Callable[[], Iterator[Step]], report: Callable[[object], None]) -> None:
+    def __init__(self, work: Callable[[], Iterator[Step | None]], report: Callable[[object], None]) -> None:
         self.step: Step | None = None
+        self.woken_at = 0.0
         self._work, self._report = work, report
         self._state = threading.Condition()
         self._wanted = self._running = self._ending = False
@@ -31,7 +33,7 @@ class Chore:
 
     def wake(self) -> None:
         with self._state:
-            self._wanted = True
+            self._wanted, self.woken_at = True, time.monotonic()
             self._state.notify_all()
 
     def wait(self) -> None:

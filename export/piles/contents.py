@@ -79,6 +79,10 @@ class FruitView:
         """By the picture's edge."""
         return bool(min(*self.corners[:2], *1 - self.corners[2:]) < AT_THE_EDGE)
 
+    @property
+    def is_unmeasured(self) -> bool:
+        return self.looks is None and self.origin != "doubt"
+
     def find_in(self, rgb: np.ndarray) -> Find:
         if self.origin == "whole":
             return Find.whole(rgb)

@@ -83,7 +83,8 @@ def _make_so(
 
 
 def _can_be_made_again(pile: Pile, picture: int) -> bool:
-    if picture not in pile.pictures:
+    """Not if it is gone. Nor can it be told whether a photo is wanted before it has been measured anew."""
+    if picture not in pile.pictures or any(view.is_unmeasured for view in pile.views[picture]):
         return False
     try:
         return bool(pile.source.path_of(pile.pictures[picture].file))

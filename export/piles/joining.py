@@ -55,6 +55,8 @@ def joined(
 
     `names` are by picture.
     """
+    if not (links or names):
+        return [[view] for view in views]
     albums = {view.id: [view] for view in views}
     by_name = defaultdict(list)
     for view in views:

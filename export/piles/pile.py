@@ -2,14 +2,14 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
 from edge.errors import FileError, RipelineError
 from edge.vision.photos import natural_order
+from export.piles.census import Census
 from export.piles.contents import FruitView, PilePicture
 from export.piles.decisions import Action, Decisions
 from export.piles.joining import LONGEST_LEAP, Link, joined, links_from, named_fruit
@@ -25,22 +25,6 @@ FITTED_TO = 1500
 Found = Sequence[tuple[PilePicture, Sequence[FruitView]]]
 
 
-@dataclass(frozen=True)
-class Census:
-    """The fruit that the kept outlines add up to."""
-
-    albums: list[list[FruitView]]  # each fruit's views
-    outlines: dict[int, list[FruitView]]  # by picture, with those of fruit that are never wholly in view
-    shown: list[list[FruitView]]  # of each fruit, the views that are fit to learn from
-    places: np.ndarray
-    colours: np.ndarray
-
-    @cached_property
-    def rows(self) -> dict[int, int]:
-        """By view."""
-        return {view.id: row for row, album in enumerate(self.albums) for view in album}
-
-
 class Pile:
     """Hold `lock` to read it. Its methods that change it take the lock themselves."""
 
@@ -52,6 +36,7 @@ class Pile:
         self._noted = set(source.notices)
         self.pictures: dict[int, PilePicture] = {}
         self.views: dict[int, list[FruitView]] = defaultdict(list)  # by picture
+        self.picture_of: dict[int, int] = {}  # by view
         self.searched = store.searched()
         self.done, self.undone = store.actions(undone=False), store.actions(undone=True)
         self.decisions = Decisions.after(self.done)
@@ -61,7 +46,12 @@ class Pile:
         self._likeness: Likeness | None = None
         self._fitted_to, self._placing = 0, threading.Lock()
         self._places: dict[int, np.ndarray] = {}  # by view
+        self._outlines: dict[int, list[FruitView]] = {}  # those that are kept, by picture
+        self._suggested: set[str] = set()
+        # These three are made when they are asked for, and replaced, never changed.
         self._census: Census | None = None
+        self._labels: list[str | None] | None = None
+        self._in_order: list[PilePicture] = []
         self._take_in(self._stored())
 
     def _stored(self) -> Found:
@@ -100,13 +90,14 @@ class Pile:
         self._take_in(found)
         with self.lock:
             self.searched |= {(search, picture.id) for picture, _ in found if search}
-        self.on_change()
+        if search:
+            self.on_change()
 
     def _take_in(self, found: Found) -> None:
         with self._placing:  # the slow part, which must not hold up the page
             places = self._placed([view for _, views in found for view in views if view.looks])
             with self.lock:
-                self._places |= places
+                self._places = self._places | places  # an earlier census keeps its own
                 for picture, views in found:
                     if picture.id not in self.pictures and picture.is_frame:
                         self._reels[picture.file].append(picture)
@@ -114,8 +105,10 @@ class Pile:
                         self._names[picture.id] = name
                     self.pictures[picture.id] = picture
                     self.views[picture.id] += [view for view in views if view not in self.views[picture.id]]
+                    self.picture_of |= {view.id: picture.id for view in views}
+                    self._suggested |= {view.suggested for view in views if view.suggested}
                 self._link({picture for picture, _ in found if picture.is_frame})
-                self._census = None
+                self._recount(picture.id for picture, _ in found)
 
     def _placed(self, new: list[FruitView]) -> dict[int, np.ndarray]:
         if not new:
@@ -160,70 +153,49 @@ class Pile:
             return action
 
     def _after(self, action: Action) -> None:
-        if action.outlines or action.by_taps or action.search:
-            self._census = None
+        if action.by_taps or action.search:
+            self._recount(self.pictures)
+        elif action.outlines:
+            self._recount({self.picture_of[view] for view in action.outlines if view in self.picture_of})
+        self._labels = None
         self.on_change()
+
+    def _recount(self, pictures: Iterable[int]) -> None:
+        for picture in pictures:
+            views = self.views[picture]
+            kept = [view for view in views if view.origin != "doubt" and self.decisions.keeps(view)]
+            self._outlines[picture] = kept if len(kept) == 1 else [v for v in kept if v.origin != "whole"]
+        self._census = self._labels = None
 
     @property
     def census(self) -> Census:
-        self._census = self._census or self._counted()
+        if self._census is None:
+            links = [link for links in self._links.values() for link in links]
+            albums = joined([*chain.from_iterable(self._outlines.values())], links, self._names)
+            frames = {frame.id for reel in self._reels.values() for frame in reel}
+            self._census = Census.of(albums, dict(self._outlines), frames, self._places)
         return self._census
-
-    def _counted(self) -> Census:
-        outlines = {picture: self._kept(views) for picture, views in self.views.items()}
-        views = [view for kept in outlines.values() for view in kept]
-        albums = joined(views, [link for links in self._links.values() for link in links], self._names)
-        fit = [self._fit_views(album) for album in albums]
-        shown = [views for views in fit if views]
-        places = _means([[self._places[view.id] for view in views] for views in shown])
-        colours = _means([[view.looks.colour for view in views if view.looks] for views in shown])
-        albums = [album for album, views in zip(albums, fit, strict=True) if views]
-        return Census(albums, outlines, shown, places, colours)
-
-    def _kept(self, views: list[FruitView]) -> list[FruitView]:
-        kept = [view for view in views if view.origin != "doubt" and self.decisions.keeps(view)]
-        return kept if len(kept) == 1 else [view for view in kept if view.origin != "whole"]
-
-    def _fit_views(self, album: list[FruitView]) -> list[FruitView]:
-        """Views that a video's edge cuts do only for a fruit that travels along that edge."""
-        measured = [view for view in album if view.id in self._places]
-        whole = [view for view in measured if not (self.pictures[view.picture].is_frame and view.is_cut)]
-        return whole or (measured if measured and _travels(measured) else [])
 
     def labels(self) -> list[str | None]:
         """A person's, for each fruit of the census."""
-        given = self.decisions.labels
-        return [
-            next((label for view in album if (label := given.get(view.id)) is not None), None)
-            for album in self.census.albums
-        ]
+        if self._labels is None:
+            rows, labels = self.census.rows, list[str | None]([None]) * len(self.census.albums)
+            for view, label in self.decisions.labels.items():
+                if label is not None and view in rows:
+                    labels[rows[view]] = label
+            self._labels = labels
+        return self._labels
 
     def classes(self) -> list[str]:
         """Those in use: the stages in their order, and then the others as they were first named."""
-        suggested = [view.suggested for album in self.census.albums for view in album if view.suggested]
-        used = {*self.labels(), *suggested}
-        names = [*self.decisions.order, *sorted(set(suggested), key=natural_order), *self.decisions.named]
+        used = {*self.labels(), *self._suggested}
+        names = [*self.decisions.order, *sorted(self._suggested, key=natural_order), *self.decisions.named]
         return [name for name in dict.fromkeys(names) if name in used]
 
     def taps(self) -> list[FruitView]:
-        return [view for views in self.census.outlines.values() for view in views if view.origin == "person"]
+        return [view for view in chain.from_iterable(self._outlines.values()) if view.origin == "person"]
 
     def in_order(self) -> list[PilePicture]:
-        return sorted(self.pictures.values(), key=lambda picture: picture.place)
-
-
-def _travels(views: Sequence[FruitView]) -> bool:
-    """Further than one that only comes into view does, whose middle moves by half of what shows."""
-    corners = np.array([view.corners for view in views])
-    middles, sides = (corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]
-    return bool((np.ptp(middles, axis=0) > sides.max(axis=0) / 2).any())
-
-
-def _means(albums: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
-    if not albums:
-        return np.empty((0, 3), np.float32)
-    sizes = np.array([*map(len, albums)])
-    rows = np.array([row for album in albums for row in album])
-    return (
-        rows if len(rows) == len(albums) else np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None]
-    )
+        if len(self._in_order) < len(self.pictures):
+            self._in_order = sorted(self.pictures.values(), key=lambda picture: picture.place)
+        return self._in_order

@@ -54,7 +54,7 @@ def read_pile(pile: Pile, plain: bool, queued: Sequence[BoxedPhoto] | None = Non
     stale = [
         pile.pictures[picture]
         for picture, views in pile.views.items()
-        if any(view.looks is None and view.origin != "doubt" for view in views)
+        if any(view.is_unmeasured for view in views)
     ]
 
     def read(job: PilePicture | str) -> tuple[PilePicture, list[FruitView]] | None:

@@ -21,7 +21,7 @@ def outlined_scenes(pile: Pile) -> dict[PilePicture, BoxedPhoto]:
         decisions, outlines, names = pile.decisions, pile.census.outlines, _names(pile)
         searched = {picture for search, picture in pile.searched if search in decisions.searches}
         scenes = {}
-        for picture in sorted(map(pile.pictures.__getitem__, outlines), key=lambda each: each.id):
+        for picture in (pile.pictures[each] for each in sorted((searched | decisions.checked) & {*outlines})):
             views, checked = outlines[picture.id], picture.id in decisions.checked
             by_taps = decisions.by_taps or not (picture.plain or any(v.origin == "whole" for v in views))
             if picture.id in searched or (checked and by_taps):

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from export.piles.taught import Teachers
 
 USUAL_FOLDER = Path("labelled")
-SETTLE_S = 0.5  # so that a run of quick actions is filed once
+SETTLE_S, LONGEST_UNFILED_S = 2, 20  # filing waits for a pause in the actions, which it would slow
 USUAL_FRUIT = 0.25  # of a picture's length
 NEEDS_PYTORCH = (
     'finding fruit in clutter needs PyTorch; in a clone of Ripeline, run: pip install ".[detect]", '
@@ -62,7 +62,7 @@ class Sitting:
         self.searching = Chore(self._search, pile.note)
         self.reading = Chore(lambda: self._read(plain, queued), pile.note)
         pile.on_change = self.filing.wake
-        for chore in (self.reading, self.searching, self.filing):
+        for chore in (self.reading, self.searching):
             chore.wake()
 
     def close(self) -> None:
@@ -78,6 +78,7 @@ class Sitting:
     def _read(self, plain: bool, queued: Sequence[BoxedPhoto] | None) -> Iterator[Step]:
         yield from read_pile(self.pile, plain, queued)
         self.searching.wake()  # a search that has caught up with the reading goes on
+        self.filing.wake()
 
     def _search(self) -> Iterator[Step]:
         with self.pile.lock:
@@ -90,9 +91,14 @@ class Sitting:
     def _file(self) -> Iterator[Step]:
         return file_queue(self.pile, self.queue) if self.queue else file_pile(self.pile, self.folder)
 
-    def _file_and_train(self) -> Iterator[Step]:
+    def _file_and_train(self) -> Iterator[Step | None]:
         """One after the other, so that no photo is moved from under the training."""
-        time.sleep(SETTLE_S)
+        began = time.monotonic()
+        while self.training.state != "asked" and self.filing.woken_at + SETTLE_S > time.monotonic():
+            if time.monotonic() > began + LONGEST_UNFILED_S:
+                break
+            yield None
+            time.sleep(0.05)
         asked = self.training.state == "asked"
         try:
             yield from self._file()

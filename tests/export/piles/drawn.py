@@ -61,9 +61,9 @@ class Api:
 
 
 @contextmanager
-def opened(pile, folder):
+def opened(pile, folder, recipe="handcrafted"):
     """Once it has all been read. The folder is up to date afterwards."""
-    sitting = Sitting(pile, folder, "handcrafted")
+    sitting = Sitting(pile, folder, recipe)
     try:
         sitting.reading.wait()
         yield Api(sitting)

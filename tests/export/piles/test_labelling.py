@@ -23,6 +23,7 @@ from export.jobs.train import train
 from export.piles.contents import FruitView, box_points
 from export.piles.decisions import Action
 from export.piles.proposing import gain_from_doubling
+from export.piles.sitting import Sitting
 from tests.export.piles.drawn import TRAY_PLACES, contents, draw_tray, filed, opened
 
 STAGES = ["unripe", "turning", "ripe"]
@@ -93,6 +94,15 @@ def test_the_users_own_files_and_the_last_copy_of_a_photo_are_kept(pile, folder,
     away.rename(pile / first["name"])
     with opened(pile, folder) as api:
         assert api.get("status")["classes"][0]["count"] == 2
+
+
+def test_labels_outlast_a_change_of_recipe(pile, folder, truth):
+    with opened(pile, folder) as api:
+        api.label(api.unlabelled(), lambda each: truth[each["name"]])
+    Sitting(pile, folder, "plain").close()  # before much has been measured anew
+    assert filed(folder) == truth
+    with opened(pile, folder, "plain") as api:
+        assert (api.get("status")["fruit"], api.get("status")["unlabelled"]) == (18, 0)
 
 
 def test_several_fruit_in_a_photo_are_filed_one_by_one_and_a_tap_adds_a_missed_one(pile, folder):
