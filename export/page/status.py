@@ -1,5 +1,6 @@
 """What the page shows around every screen."""
 
+import time
 from collections import Counter
 
 from edge.page.bodies import Json
@@ -8,6 +9,7 @@ from export.page.context import sitting
 from export.piles.decisions import LEFT_OUT
 
 FRUIT_TO_BEGIN, PICTURES_TO_BEGIN = 48, 24
+PATIENCE_S = 3  # where photos are slow to decode, a screen then makes do with fewer
 NOTICES = 20
 
 
@@ -45,10 +47,10 @@ def status() -> Json:
 
 def _first_screen(reading: bool) -> str | None:
     """None until enough has been read to make one."""
-    pile = sitting.pile
+    pile, waited = sitting.pile, time.monotonic() - sitting.reading.woken_at > PATIENCE_S
     fruit = len(pile.census.albums)
     if sitting.queue or not (fruit or any(each.plain for each in pile.pictures.values())):
         return None if reading and len(pile.pictures) < PICTURES_TO_BEGIN else "find"
-    if reading and fruit < FRUIT_TO_BEGIN:
+    if reading and fruit < (1 if waited else FRUIT_TO_BEGIN):
         return None
     return "proposals" if len(pile.classes()) > 1 else "groups" if fruit else "find"

@@ -21,23 +21,24 @@ from export.piles.measuring import jpeg
 from export.piles.pile import Pile
 from export.piles.source import Source
 
-SURVEYED_PHOTOS, SURVEYED_FRAMES = 16, 24
-STORED_TOGETHER = 16
+SURVEYED_PHOTOS, SURVEYED_FRAMES = 11, 24
+STORED_TOGETHER = 12
 
 
 def has_plain_photos(source: Source) -> bool:
     """It also refuses a pile in which nothing can be read."""
     problems: list[FileError] = []
 
-    def readable() -> Iterator[np.ndarray]:
-        for file in source.photos:
-            try:
-                yield source.photo(file).rgb
-            except FileError as error:
-                problems.append(error)
+    def is_plain(file: str) -> bool | None:
+        try:
+            return cut_out(source.photo(file).rgb) is not None
+        except FileError as error:
+            problems.append(error)
+            return None
 
-    if pictures := list(islice(readable(), SURVEYED_PHOTOS)):
-        return untaught.mostly_plain(pictures)
+    readable = (plain for plain in in_parallel(is_plain, source.photos) if plain is not None)
+    if surveyed := list(islice(readable, SURVEYED_PHOTOS)):
+        return 2 * sum(surveyed) > len(surveyed)
     for file in source.videos:
         try:
             next(read_video(source.path_of(file)))

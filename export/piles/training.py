@@ -22,7 +22,6 @@ class Training:
     def __init__(self, folder: Path, options: Sequence[str]) -> None:
         self.model, self.report = folder / "model.onnx", folder / "model.html"
         self.state: Literal["idle", "asked", "running", "done", "failed"] = "idle"
-        self.runs = 0
         self._folder, self._options, self._log = folder.absolute(), options, folder / ".train.log"
 
     def lines(self) -> list[str]:
@@ -56,7 +55,6 @@ class Training:
         if run.returncode == 0 and finder and not finder.exists():
             write_whole(finder, self.model.read_bytes())
         if self.state == "running":
-            self.runs += 1
             self.state = "failed" if run.returncode else "done"
 
     def _finder_file(self) -> Path | None:

@@ -21,13 +21,12 @@ FRUITLIKE = 0.7  # of its convex hull
 TRACED_PX = 96
 
 
-def mostly_plain(photos: Sequence[np.ndarray]) -> bool:
-    return 2 * sum(cut_out(rgb) is not None for rgb in photos) > len(photos)
-
-
 def views_in(finds: Sequence[Find] | None, rgb: np.ndarray) -> list[FruitView]:
-    """A photo in which nothing stands out is taken to show one fruit."""
-    return _outlined(finds, rgb) if finds else [FruitView(box_points(0, 0, 1, 1), "whole")]
+    """`finds` come largest first. A photo in which nothing stands out is taken to show one fruit."""
+    if not finds:
+        return [FruitView(box_points(0, 0, 1, 1), "whole")]
+    largest, *others = _outlined(finds, rgb)
+    return [largest, *(view for view in others if not view.is_cut)]  # or it is part of a neighbour
 
 
 def views_in_frame(rgb: np.ndarray, around: Sequence[np.ndarray]) -> list[FruitView]:

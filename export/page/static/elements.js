@@ -31,4 +31,7 @@ export function form(submit, ...children) {
   return make("form", { onsubmit }, ...children);
 }
 
+/** For a button that brings a new screen of fruit, which the second half of a double click would accept unseen. */
+export const singly = (action) => (event) => event.detail > 1 || action();
+
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;

@@ -1,7 +1,7 @@
 // Where the fruit are: taps add and remove outlines, and teach the large models to find the rest.
 
 import { say } from "/static/page.js";
-import { counted, make } from "./elements.js";
+import { counted, make, singly } from "./elements.js";
 import { picturePane } from "./picture.js";
 import { act, complain, get, pile } from "./pile.js";
 
@@ -27,7 +27,7 @@ export default async function find(_, wanted) {
   const [words, title] = [make("p"), make("p.note")];
   const slider = make("input", { type: "range", ariaLabel: "Picture", oninput: () => load(`pictures?place=${slider.value}`) });
   const turn = (step) => load(`pictures?place=${picture.place + step}`);
-  const right = make("button", { onclick: check });
+  const right = make("button", { onclick: singly(check) });
   const search = make("button", { onclick: () => after(act("search")) });
   const afresh = make("button.quiet", { onclick: () => after(act("taps")) }, "Most are wrong: start again with taps");
   const onward = make("a.button.primary", { href: "#groups" });

@@ -70,11 +70,16 @@ async function step(verb) {
   else if (!relabel(answer.labels)) open();
 }
 
+function leave(field) {
+  field.blur();
+  field.closest("section")?.querySelector(".tile")?.focus();
+}
+
 /** What a key does, if it is not meant for a field or a button. */
 function meaningOf(event) {
   const [key, focus] = [event.key.toLowerCase(), document.activeElement];
   if (document.querySelector("dialog[open]") || !screen || event.altKey) return null;
-  if (focus.matches("input:not([type=range])")) return key === "escape" && (() => focus.blur());
+  if (focus.matches("input:not([type=range])")) return key === "escape" && (() => leave(focus));
   if (key === "z" || key === "y") return () => step(key === "y" || event.shiftKey ? "redo" : "undo");
   if (event.ctrlKey || event.metaKey || (focus.matches("input") && key.startsWith("arrow"))) return null;
   if (key === "enter") return (focus.fruit || !focus.matches("a, button")) && (() => event.repeat || screen.enter?.());

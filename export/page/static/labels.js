@@ -1,6 +1,6 @@
 // All that a person has labelled, after the labels that look mistaken.
 
-import { counted, form, make, nameField, top } from "./elements.js";
+import { counted, form, make, nameField, singly, top } from "./elements.js";
 import { act, complain, get, pile } from "./pile.js";
 import { LEFT_OUT, grid, label, tileOf, tilesIn } from "./tiles.js";
 
@@ -14,7 +14,7 @@ function doubted(fruit, again) {
     const labelled = tilesIn(tiles).filter((tile) => tile.fruit.label);
     if (!labelled.length || (await label(labelled, (tile) => tile.fruit.label))) again();
   }
-  const button = make("button", { onclick: confirm }, "These are right");
+  const button = make("button", { onclick: singly(confirm) }, "These are right");
   const title = make("h2", {}, "These look mistaken", make("small", {}, "The other labels suggest the class at the top."), button);
   return make("section", { id: "mistaken" }, title, tiles);
 }

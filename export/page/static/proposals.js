@@ -1,11 +1,11 @@
 // The model's classes for fruit that have no label, to be corrected and accepted.
 
 import { advice } from "./advice.js";
-import { counted, make, top } from "./elements.js";
+import { counted, make, singly, top } from "./elements.js";
 import { colourOf, get, pile } from "./pile.js";
 import { grid, label, undecided } from "./tiles.js";
 
-export function heading(name, remark) {
+function heading(name, remark) {
   const swatch = make("span.swatch");
   swatch.style.background = colourOf(name);
   return make("h2", {}, swatch, make("bdi", {}, name), make("small", {}, remark));
@@ -19,14 +19,13 @@ export default async function proposals(again) {
     const why = done ? "Every fruit has a label." : "Name a group or cut the stages first, and the model proposes the rest.";
     return { isEmpty: true, enter: () => onward.click(), parts: [top("Proposals", why, onward)] };
   }
-  const button = make("button.primary", { id: "accept", onclick: accept });
+  const button = make("button.primary", { id: "accept", onclick: singly(accept) });
   const rows = make("div");
   for (const { name } of pile.classes) {
     const its = fruit.filter((each) => each.proposed === name);
     if (its.length) rows.append(make("section", {}, heading(name, "proposed"), grid(its)));
   }
 
-  /** The button waits for the next screen, so that a double tap cannot accept fruit that nobody has seen. */
   async function accept() {
     if (button.disabled) return;
     button.disabled = true;
