@@ -47,9 +47,9 @@ class Census:
 
     @cached_property
     def colours(self) -> np.ndarray:
-        return self._means([view.looks.colour for views in self.shown for view in views if view.looks])
+        return self._means([view.colour for views in self.shown for view in views])
 
-    def _means(self, by_view: Sequence[np.ndarray]) -> np.ndarray:
+    def _means(self, by_view: Sequence[np.ndarray | None]) -> np.ndarray:
         if len(by_view) == len(self.shown):
             return np.array(by_view)
         sizes = np.array([*map(len, self.shown)])

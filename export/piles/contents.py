@@ -52,8 +52,10 @@ class PilePicture:
 
 @dataclass(frozen=True)
 class Looks:
+    """They are large, so a view has them only until they are stored."""
+
     features: np.ndarray  # the recipe's
-    colour: np.ndarray  # the skin's usual L*, a* and b*
+    portrait: bytes  # a JPEG
 
 
 @dataclass(eq=False)
@@ -66,8 +68,8 @@ class FruitView:
     suggested: str | None = None  # the class that a queue came with
     picture: int = 0
     id: int = 0
+    colour: np.ndarray | None = None  # the skin's usual L*, a* and b*, once it has been measured
     looks: Looks | None = field(default=None, repr=False)
-    portrait: bytes = field(default=b"", repr=False)  # a JPEG, until it is stored
 
     @cached_property
     def corners(self) -> np.ndarray:
@@ -80,8 +82,12 @@ class FruitView:
         return bool(min(*self.corners[:2], *1 - self.corners[2:]) < AT_THE_EDGE)
 
     @property
+    def is_untaught(self) -> bool:
+        return self.origin in ("whole", "plain")
+
+    @property
     def is_unmeasured(self) -> bool:
-        return self.looks is None and self.origin != "doubt"
+        return self.colour is None and self.origin != "doubt"
 
     def find_in(self, rgb: np.ndarray) -> Find:
         if self.origin == "whole":

@@ -85,10 +85,10 @@ def class_photos(pile: Pile, taken: Mapping[str, int]) -> Iterator[tuple[str, Co
         census, labels = pile.census, pile.labels()
     owners = {folded(path.rpartition("/")[2]): picture for path, picture in taken.items()}
     for album, views, label in zip(census.albums, census.shown, labels, strict=True):
-        for view in evenly(views, VIEWS_OF_A_FRUIT) if label and len(views) > 1 else views * bool(label):
+        for view in evenly(views, VIEWS_OF_A_FRUIT) if label else ():
             picture, found = pile.pictures[view.picture], pile.views[view.picture]
             copy: Copy
-            if len(found) == 1 and view.origin in ("whole", "plain") and not picture.is_frame:
+            if len(found) == 1 and view.is_untaught and not picture.is_frame:
                 copy = WholePhoto(picture)
                 name = picture.path.stem + copy.suffix
                 while owners.setdefault(folded(name), picture.id) != picture.id:

@@ -54,7 +54,7 @@ class Decisions:
             self.order = list(dict.fromkeys(new.get(name, name) for name in self.order))
 
     def keeps(self, view: FruitView) -> bool:
-        if view.origin in ("whole", "plain") and self.by_taps:
+        if view.is_untaught and self.by_taps:
             return False
         if view.search and view.search not in self.searches:
             return False

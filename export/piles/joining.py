@@ -1,7 +1,7 @@
 """Which views show one fruit: those that follow on through a video, and photos that are named so."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,42 +39,52 @@ def links_from(frames: Sequence[PilePicture], views: Mapping[int, Sequence[Fruit
 
 
 def _colour_change(one: FruitView, other: FruitView) -> float:
-    return float(np.linalg.norm(one.looks.colour - other.looks.colour)) if one.looks and other.looks else 0
+    return (
+        0 if one.colour is None or other.colour is None else float(np.linalg.norm(one.colour - other.colour))
+    )
 
 
-def named_fruit(picture: PilePicture) -> tuple[object, ...] | None:
-    """As `train` tells the views that `capture` took."""
-    match = None if picture.is_frame else NAMED_FRUIT.search(picture.path.name)
-    return (picture.path.parent, *match.groups()) if match else None
+class Albums:
+    """Each fruit's views. No fruit is twice in one picture. A change joins anew only the fruit around it."""
 
+    def __init__(self) -> None:
+        self._by_view: dict[int, list[FruitView]] = {}
+        self._by_first: dict[int, list[FruitView]] = {}
+        self._links: dict[int, set[Link]] = defaultdict(set)  # by either end
+        self._named: dict[tuple[object, ...], set[int]] = defaultdict(set)
 
-def joined(
-    views: Sequence[FruitView], links: Sequence[Link], names: Mapping[int, tuple[object, ...]]
-) -> list[list[FruitView]]:
-    """Each fruit's views, the earliest found first. No fruit is twice in one picture.
+    def all(self) -> list[list[FruitView]]:
+        """In the order in which they were found, as are the views of each."""
+        return [self._by_first[first] for first in sorted(self._by_first)]
 
-    `names` are by picture.
-    """
-    if not (links or names):
-        return [[view] for view in views]
-    albums = {view.id: [view] for view in views}
-    by_name = defaultdict(list)
-    for view in views:
-        if view.picture in names:
-            by_name[names[view.picture]].append(view)
-    pairs = [
-        (same[0].id, other.id)
-        for same in by_name.values()
-        if len({view.picture for view in same}) == len(same)
-        for other in same[1:]
-    ]
-    for one, other in [*pairs, *((link.earlier, link.later) for link in sorted(links))]:
-        mine, theirs = albums.get(one), albums.get(other)
-        if mine and theirs and mine is not theirs and not _meet(mine, theirs):
-            mine += theirs
-            mine.sort(key=lambda view: view.id)
-            albums |= dict.fromkeys((view.id for view in theirs), mine)
-    return [album for first, album in albums.items() if album[0].id == first]
+    def link(self, links: Iterable[Link]) -> None:
+        for link in links:
+            self._links[link.earlier].add(link)
+            self._links[link.later].add(link)
+
+    def link_by_name(self, photo: PilePicture, view: FruitView) -> None:
+        """As `train` tells the views that `capture` took."""
+        if match := NAMED_FRUIT.search(photo.path.name):
+            others = self._named[(photo.path.parent, *match.groups())]
+            self.link(Link(0, 0, other, view.id) for other in others)
+            others.add(view.id)
+
+    def change(self, gone: Collection[FruitView], new: Collection[FruitView]) -> None:
+        changed = {view.id for view in (*gone, *new)}
+        near = changed | {end for view in changed for link in self._links.get(view, ()) for end in link[2:]}
+        loose = {view for each in near for view in self._by_view.get(each, ())}
+        for view in loose:
+            del self._by_view[view.id]
+            self._by_first.pop(view.id, None)
+        albums = {view.id: [view] for view in loose.difference(gone).union(new)}
+        for link in sorted({link for view in albums for link in self._links.get(view, ())}):
+            mine, theirs = albums.get(link.earlier), albums.get(link.later)
+            if mine and theirs and mine is not theirs and not _meet(mine, theirs):
+                mine += theirs
+                mine.sort(key=lambda view: view.id)
+                albums |= dict.fromkeys((view.id for view in theirs), mine)
+        self._by_view |= albums
+        self._by_first |= {album[0].id: album for album in albums.values()}
 
 
 def _meet(mine: Sequence[FruitView], theirs: Sequence[FruitView]) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from export.heads.scaling import Block, Scaling
-from export.piles.contents import Looks
 
 DIMENSIONS = 128
 COLOUR_SHARE = 0.3  # of the features' variance
@@ -23,8 +22,7 @@ class Likeness:
     colour_gain: np.ndarray
 
     @classmethod
-    def among(cls, looks: Sequence[Looks], blocks: Sequence[Block]) -> "Likeness":
-        features, colours = _stacked(looks)
+    def among(cls, features: np.ndarray, colours: np.ndarray, blocks: Sequence[Block]) -> "Likeness":
         scaling = Scaling.fit(features, blocks)
         scaled = scaling.apply(features)
         axes = randomized_svd(scaled, min(DIMENSIONS, *scaled.shape), n_iter=2, random_state=0)[2]
@@ -32,10 +30,5 @@ class Likeness:
         colour_gain = SKIN * np.sqrt(COLOUR_SHARE / ((colours * SKIN).var(axis=0).sum() + 1))
         return cls(scaling.mean, projection.astype(np.float32), colour_gain.astype(np.float32))
 
-    def places(self, looks: Sequence[Looks]) -> np.ndarray:
-        features, colours = _stacked(looks)
+    def places(self, features: np.ndarray, colours: np.ndarray) -> np.ndarray:
         return np.hstack([(features - self.middle) @ self.projection, colours * self.colour_gain])
-
-
-def _stacked(looks: Sequence[Looks]) -> tuple[np.ndarray, np.ndarray]:
-    return np.array([each.features for each in looks]), np.array([each.colour for each in looks])

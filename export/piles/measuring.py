@@ -32,11 +32,11 @@ class Measurer:
         for view in views:
             if view.origin != "doubt":
                 find = view.find_in(rgb)
-                view.looks = self._looks(rgb, find)
+                features, view.colour = self._measured(rgb, find)
                 window = find.box.around(PORTRAIT_MARGIN, rgb.shape)
-                view.portrait = jpeg(thumbnail(window.of(rgb), PORTRAIT_PX))
+                view.looks = Looks(features, jpeg(thumbnail(window.of(rgb), PORTRAIT_PX)))
 
-    def _looks(self, rgb: np.ndarray, find: Find) -> Looks:
+    def _measured(self, rgb: np.ndarray, find: Find) -> tuple[np.ndarray, np.ndarray]:
         """The middle of a whole photo counts twice, or fruit would be grouped by what they lie on."""
         skin, finds = find, [find]
         if find.mask is None:
@@ -44,7 +44,7 @@ class Measurer:
             finds.append(Find(Box(left, top, find.box.right - left, find.box.bottom - top)))
             skin = Find(finds[-1].box, OVAL)
         features = np.vstack([self._extractor.run(cut(rgb, each, self._rule)) for each in finds])
-        return Looks(features.mean(axis=0), _colour(rgb, skin))
+        return features.mean(axis=0), _colour(rgb, skin)
 
 
 def _colour(rgb: np.ndarray, skin: Find) -> np.ndarray:

@@ -12,7 +12,7 @@ from edge.vision.photos import natural_order
 from export.piles.census import Census
 from export.piles.contents import FruitView, PilePicture
 from export.piles.decisions import Action, Decisions
-from export.piles.joining import LONGEST_LEAP, Link, joined, links_from, named_fruit
+from export.piles.joining import LONGEST_LEAP, Albums, links_from
 from export.piles.likeness import Likeness
 from export.piles.measuring import Measurer
 from export.piles.source import GONE, Source
@@ -21,6 +21,8 @@ from export.spreading import evenly
 
 REFIT_AT = 1.5  # times the views that likeness was last fitted to
 FITTED_TO = 1500
+PLACED_TOGETHER = 250
+CHANGED = "it has been changed, and so is read anew; any copy of what it was is still in its class folder"
 
 Found = Sequence[tuple[PilePicture, Sequence[FruitView]]]
 
@@ -41,8 +43,7 @@ class Pile:
         self.done, self.undone = store.actions(undone=False), store.actions(undone=True)
         self.decisions = Decisions.after(self.done)
         self._reels: dict[str, list[PilePicture]] = defaultdict(list)  # each video's frames
-        self._links: dict[int, list[Link]] = {}  # by the earlier frame
-        self._names: dict[int, tuple[object, ...]] = {}
+        self._albums = Albums()
         self._likeness: Likeness | None = None
         self._fitted_to, self._placing = 0, threading.Lock()
         self._places: dict[int, np.ndarray] = {}  # by view
@@ -55,21 +56,16 @@ class Pile:
         self._take_in(self._stored())
 
     def _stored(self) -> Found:
-        pictures, views, looks = (
-            self.store.pictures(),
-            defaultdict(list),
-            self.store.looks(self.measurer.name),
-        )
-        if pictures and not any(each.file in self.source.files for each in pictures):
+        pictures, views, source = self.store.pictures(), defaultdict(list), self.source
+        present = [each for each in pictures if source.has(each)]
+        if pictures and not present:
             cause = f"the labels there are of another pile, with {pictures[0].file}; give -o a new folder"
-            raise FileError(self.source.given, cause)
-        for view in self.store.views():
-            view.looks = looks.get(view.id)
+            raise FileError(source.given, cause)
+        for file in sorted({each.file for each in pictures} - {each.file for each in present}):
+            self.note(FileError(file, CHANGED if file in source.files else GONE))
+        for view in self.store.views(self.measurer.name):
             views[view.picture].append(view)
-        for picture in pictures:
-            if picture.file not in self.source.files:
-                self.note(FileError(picture.file, GONE))
-        return [(each, views[each.id]) for each in pictures if self.source.has(each)]
+        return [(each, views[each.id]) for each in present]
 
     def note(self, problem: object) -> None:
         """Each is told once."""
@@ -95,36 +91,48 @@ class Pile:
 
     def _take_in(self, found: Found) -> None:
         with self._placing:  # the slow part, which must not hold up the page
-            places = self._placed([view for _, views in found for view in views if view.looks])
+            places = self._placed([view for _, views in found for view in views if view.colour is not None])
             with self.lock:
                 self._places = self._places | places  # an earlier census keeps its own
                 for picture, views in found:
-                    if picture.id not in self.pictures and picture.is_frame:
-                        self._reels[picture.file].append(picture)
-                    if name := named_fruit(picture):
-                        self._names[picture.id] = name
-                    self.pictures[picture.id] = picture
+                    if picture.id not in self.pictures:
+                        self._welcome(picture, views)
                     self.views[picture.id] += [view for view in views if view not in self.views[picture.id]]
                     self.picture_of |= {view.id: picture.id for view in views}
                     self._suggested |= {view.suggested for view in views if view.suggested}
                 self._link({picture for picture, _ in found if picture.is_frame})
                 self._recount(picture.id for picture, _ in found)
 
+    def _welcome(self, picture: PilePicture, views: Sequence[FruitView]) -> None:
+        self.pictures[picture.id] = picture
+        untaught = [view for view in views if view.is_untaught]
+        if picture.is_frame:
+            self._reels[picture.file].append(picture)
+        elif len(untaught) == 1:
+            self._albums.link_by_name(picture, untaught[0])
+
     def _placed(self, new: list[FruitView]) -> dict[int, np.ndarray]:
         if not new:
             return {}
         if self._likeness is None or len(self._places) + len(new) >= REFIT_AT * self._fitted_to:
-            new = [*(view for views in list(self.views.values()) for view in views if view.looks), *new]
-            sample = [view.looks for view in evenly(new, FITTED_TO) if view.looks]
-            self._likeness, self._fitted_to = Likeness.among(sample, self.measurer.blocks), len(new)
-        places = self._likeness.places([view.looks for view in new if view.looks])
+            new = [
+                *(view for views in list(self.views.values()) for view in views if view.id in self._places),
+                *new,
+            ]
+            self._likeness = Likeness.among(*self._measures(evenly(new, FITTED_TO)), self.measurer.blocks)
+            self._fitted_to = len(new)
+        batches = (new[first : first + PLACED_TOGETHER] for first in range(0, len(new), PLACED_TOGETHER))
+        places = np.vstack([self._likeness.places(*self._measures(batch)) for batch in batches])
         return dict(zip((view.id for view in new), places, strict=True))
+
+    def _measures(self, views: Sequence[FruitView]) -> tuple[np.ndarray, np.ndarray]:
+        return self.store.features(views), np.array([view.colour for view in views])
 
     def _link(self, frames: set[PilePicture]) -> None:
         for reel in (self._reels[file] for file in {frame.file for frame in frames}):
-            for index, frame in enumerate(reel):
+            for index in range(len(reel)):
                 if not frames.isdisjoint(near := reel[index : index + LONGEST_LEAP + 1]):
-                    self._links[frame.id] = list(links_from(near, self.views))
+                    self._albums.link(links_from(near, self.views))
 
     def act(self, action: Action) -> None:
         """It is on the disk when this returns."""
@@ -161,19 +169,21 @@ class Pile:
         self.on_change()
 
     def _recount(self, pictures: Iterable[int]) -> None:
+        before, after = set[FruitView](), set[FruitView]()
         for picture in pictures:
+            before.update(self._outlines.get(picture, ()))
             views = self.views[picture]
             kept = [view for view in views if view.origin != "doubt" and self.decisions.keeps(view)]
             self._outlines[picture] = kept if len(kept) == 1 else [v for v in kept if v.origin != "whole"]
+            after.update(self._outlines[picture])
+        self._albums.change(before - after, after - before)
         self._census = self._labels = None
 
     @property
     def census(self) -> Census:
         if self._census is None:
-            links = [link for links in self._links.values() for link in links]
-            albums = joined([*chain.from_iterable(self._outlines.values())], links, self._names)
             frames = {frame.id for reel in self._reels.values() for frame in reel}
-            self._census = Census.of(albums, dict(self._outlines), frames, self._places)
+            self._census = Census.of(self._albums.all(), dict(self._outlines), frames, self._places)
         return self._census
 
     def labels(self) -> list[str | None]:

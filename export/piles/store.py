@@ -12,7 +12,7 @@ import numpy as np
 
 from edge.errors import FileError
 from edge.vision.photos import is_clutter
-from export.piles.contents import FruitView, Looks, PilePicture
+from export.piles.contents import FruitView, PilePicture
 from export.piles.decisions import Action
 
 FORMAT_VERSION = 1
@@ -43,8 +43,8 @@ _TABLES = f"""
     CREATE TABLE looks (
         view INTEGER PRIMARY KEY REFERENCES view,
         measured_by TEXT NOT NULL,      -- features of any other graph are measured again
-        portrait BLOB NOT NULL,
         colour BLOB NOT NULL,
+        portrait BLOB NOT NULL,
         features BLOB NOT NULL
     );
     CREATE TABLE searched (search INTEGER NOT NULL, picture INTEGER NOT NULL REFERENCES picture);
@@ -105,15 +105,21 @@ class Store:
             )
         ]
 
-    def views(self) -> list[FruitView]:
+    def views(self, measured_by: str) -> list[FruitView]:
+        rows = self._rows("SELECT view, colour FROM looks WHERE measured_by = ?", measured_by)
+        colours = {view: _array(colour) for view, colour in rows}
         return [
-            FruitView(_array(points).reshape(-1, 2), origin, search, suggested, picture, number)
-            for number, picture, points, origin, search, suggested in self._rows("SELECT * FROM view")
+            FruitView(
+                _array(points).reshape(-1, 2), origin, search, name, picture, number, colours.get(number)
+            )
+            for number, picture, points, origin, search, name in self._rows("SELECT * FROM view")
         ]
 
-    def looks(self, measured_by: str) -> dict[int, Looks]:
-        rows = self._rows("SELECT view, features, colour FROM looks WHERE measured_by = ?", measured_by)
-        return {view: Looks(_array(features), _array(colour)) for view, features, colour in rows}
+    def features(self, views: Sequence[FruitView]) -> np.ndarray:
+        query = "SELECT features FROM looks WHERE view = ?"
+        with self._lock, self._explained():
+            blobs = [self._database.execute(query, [view.id]).fetchone()[0] for view in views]
+        return _array(b"".join(blobs)).reshape(len(views), -1)
 
     def portrait(self, view: int) -> bytes | None:
         return next((jpeg for (jpeg,) in self._rows("SELECT portrait FROM looks WHERE view = ?", view)), None)
@@ -141,10 +147,10 @@ class Store:
                     view.id = view.id or insert(
                         "view", None, picture.id, _blob(view.points), view.origin, view.search, view.suggested
                     )
-                    if view.looks:
-                        measured = _blob(view.looks.colour), _blob(view.looks.features)
-                        insert("looks", view.id, measured_by, view.portrait, *measured)
-                        view.portrait = b""
+                    if view.looks and view.colour is not None:
+                        measured = _blob(view.colour), view.looks.portrait, _blob(view.looks.features)
+                        insert("looks", view.id, measured_by, *measured)
+                        view.looks = None
 
     def videos_read(self) -> set[tuple[str, int]]:
         return {(os.fsdecode(file), size) for file, size in self._rows("SELECT * FROM video")}

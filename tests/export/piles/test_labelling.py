@@ -129,6 +129,8 @@ def test_a_fruit_in_a_video_appears_once_and_its_views_stay_together(tmp_path, f
     with opened(tmp_path / "line.mp4", folder) as api:
         fruit = api.unlabelled()
         assert (len(fruit), min(len(each["views"]) for each in fruit) >= 4) == (6, True)
+        middle = f"/api/pictures/{fruit[0]['picture']}/outlines/{fruit[0]['id']}"
+        assert api.client.delete(middle).json["fruit"] == api.post("undo")["fruit"] == 6
         api.label(fruit, lambda each: "ab"[fruit.index(each) % 2])
     dataset = read_training_data(folder / "photos", Layout())
     assert (len(dataset.samples), len(set(fruit_names(dataset)))) == (24, 6)
