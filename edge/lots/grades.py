@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from edge.errors import RipelineError, suggest
+from edge.lots.added_classes import added_classes, as_new_class
 from edge.lots.book import AMENDED_FRUIT, COUNTS_AS, Book, Moment, NotFoundError, OutOfTurnError
 from edge.lots.lot import LOT_OF_FRUIT, Lot, find_lot, log_change
 from edge.records.database import DOUBT
@@ -73,15 +74,23 @@ def last_press(book: Book, after: int = 0, phone: str | None = None) -> list[Gra
     ]
 
 
-def correct(book: Book, fruit: int, label: str | None, now: Moment, after_closing: bool = False) -> Grade:
-    """Give a fruit its true class, or with None go back to the model's grade. Either way it counts."""
+def correct(
+    book: Book, fruit: int, label: str | None, now: Moment, after_closing: bool = False, new: bool = False
+) -> Grade:
+    """Give a fruit its true class, or with None go back to the model's grade. Either way it counts.
+
+    A class that there has not been is taken for a slip, unless it is meant to be `new`.
+    """
     with book.writing():
         classes = list(
             dict.fromkeys([*book.model(find_grade(book, fruit).run).classes, *book.model().classes])
         )
         if label is not None and not classes:
             raise RipelineError("this model measures a value, and has no classes to choose from")
-        if label is not None and label not in classes:
+        classes += added_classes(book)
+        if label is not None and new:
+            label = as_new_class(book, label, classes)
+        elif label is not None and label not in classes:
             raise RipelineError(f'the model has no class "{label[:40]}"; {suggest(label, classes)}')
         [grade] = set_undone(book, [fruit], False, now, after_closing)
         corrected = _amend(book, grade, replace(grade, correction=label), now, after_closing)

@@ -59,7 +59,10 @@ class Lot:
         # A correction may use a later model's class, which could be a new name for a limited one.
         for name in classes.keys() - {name for known in graded_by for name in known}:
             latest = (book.model(run).classes for (run,) in book.sql("SELECT id FROM run ORDER BY id DESC"))
-            graded_by.append(next((known for known in latest if name in known), [name]))
+            if knowing := next((known for known in latest if name in known), None):
+                graded_by.append(knowing)
+            else:  # a person added it, and no limit says where it belongs: to them it is as unsure fruit
+                del classes[name]
         return judge(self.rules, Evidence(classes, tally.fruit, graded_by, self.weight_t, lost))
 
     def as_json(self) -> dict[str, Any]:

@@ -36,9 +36,13 @@ def amend(fruit: int) -> Json:
     match {"after_closing": True} | body():
         case {"correction": str() | None as label, "after_closing": bool(meant), **rest} if not rest:
             return fruits_json([grades.correct(page.book, fruit, label, now, meant)])[0]
+        case {"new_class": str(label), "after_closing": bool(meant), **rest} if not rest:
+            return fruits_json([grades.correct(page.book, fruit, label, now, meant, new=True)])[0]
         case {"undone": bool(undone), "after_closing": bool(meant), **rest} if not rest:
             return fruits_json(grades.set_undone(page.book, [fruit], undone, now, meant))[0]
-    raise RipelineError('send {"correction": a class or null}, or {"undone": true or false}')
+    raise RipelineError(
+        'send {"correction": a class or null}, {"new_class": a name}, or {"undone": true or false}'
+    )
 
 
 @routes.get("/fruit/<int:fruit>.jpg")

@@ -6,6 +6,7 @@ from datetime import datetime
 from flask import Blueprint, Response, make_response, redirect, render_template, request
 
 from edge.errors import RipelineError
+from edge.lots.added_classes import added_classes
 from edge.lots.grades import find_grade
 from edge.lots.harvest import ripeness_by_block
 from edge.lots.lot import find_lot, list_lots, open_lot
@@ -87,6 +88,7 @@ def teach() -> str:
         lot=lot,
         cards=[(grade, lots.get(grade.lot or 0), time_of(grade.time, grade.lot)) for grade in grades],
         any_closed=any(each.closed for each in lots.values()),
+        added=added_classes(book),
         shown=shown,
         typed=typed,
         more=more,

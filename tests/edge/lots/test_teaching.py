@@ -1,5 +1,6 @@
 from functools import partial
 
+import cv2
 import numpy as np
 import pytest
 
@@ -7,12 +8,14 @@ from edge import Grader
 from edge.errors import RipelineError
 from edge.lots.book import Book
 from edge.lots.grades import correct, find_grade, set_undone
+from edge.lots.report import lot_report
 from edge.lots.teaching import export_corrections
 from edge.simulation.belt import DrawnBelt
 from edge.simulation.drawing import SKINS, DrawnFruit
 from edge.simulation.station import run_stepped, station_text
 from edge.station.config import read_station
-from tests.edge.lots.ramp import NOON
+from export.jobs.train import train
+from tests.edge.lots.ramp import NOON, rules
 
 GOLDEN = {**SKINS, "ripe": (205, 200, 80)}  # a variety that ripens yellow, where the model knows only red
 
@@ -48,6 +51,35 @@ def test_wrong_grades_are_corrected_and_the_retrained_model_makes_fewer(model, p
     assert wrong_grades(new) <= 2
     [compared] = [p for p in Grader(new).card.scores["against"]["parts"] if not p["trained_old"]]
     assert compared["new_error"] < compared["old_error"]
+
+
+def test_a_new_class_counts_in_its_lot_and_is_learnt(model, photos, ramp, tmp_path):
+    ramp.restart(classes=list(SKINS))
+    lot = ramp.start(table=rules(limits=[{"classes": ["unripe"], "at_most_percent": 20}]))
+    ramp.grade("ripe", 40)
+    rng, rotten = np.random.default_rng(0), np.full((6, 160, 160, 3), 235, np.uint8)
+    for rgb in rotten:
+        DrawnFruit.random((70, 45, 30), rng).paint(rgb, 80, 80, 100)
+    first, second, *others = (
+        ramp.grade("unripe", photo=cv2.imencode(".jpg", rgb[..., ::-1])[1].tobytes()) for rgb in rotten[1:]
+    )
+    with pytest.raises(RipelineError, match="no class"):
+        correct(ramp.book, first, "rotten", NOON)
+    with pytest.raises(RipelineError, match="names a folder"):
+        correct(ramp.book, first, "../rotten", NOON, new=True)
+    correct(ramp.book, first, "rotten", NOON, new=True)
+    assert correct(ramp.book, second, " Rotten", NOON, new=True).correction == "rotten"
+    for fruit in others:
+        correct(ramp.book, fruit, "rotten", NOON)
+
+    report = lot_report(ramp.book, lot)
+    assert (report.classes["rotten"].count, report.verdict.result) == (5, "check by hand")
+    ramp.grade("ripe", 100)
+    assert lot_report(ramp.book, lot).verdict.result == "accept"
+
+    assert export_corrections(ramp.records, tmp_path / "corrected").photos == {"rotten": 5}
+    new = train([photos, tmp_path / "corrected"], tmp_path / "new.onnx", against=model).model
+    assert Grader(new).grade(rotten[0])[0].label == "rotten"
 
 
 def test_exporting_again_follows_second_thoughts_and_leaves_other_files(ramp, tmp_path):

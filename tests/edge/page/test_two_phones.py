@@ -207,6 +207,22 @@ def test_a_correction_outlasts_a_double_tap_a_dead_network_and_leaving(phone, wi
     phone.until(lambda: counts(station, lot) == {"turning": 1, "unripe": 1})
 
 
+def test_a_new_class_gets_a_button_on_every_fruit(phone, station, lot, ripe):
+    first, second = (f"[data-fruit='{graded(station, ripe)}']" for _ in range(2))
+    phone.tap("Teach")
+    phone.tap("New class", first)
+    phone.fill("class", "a/b\n")
+    phone.sees("A class names a folder", "dialog")
+    phone.fill("class", "<i>rotten\n")
+    phone.sees("<i>rotten", f"{first} [aria-pressed=true]")
+    phone.snap("new-class")
+    phone.tap("<i>rotten", second)
+    phone.until(lambda: counts(station, lot) == {"<i>rotten": 2})
+    for screen in ("Live", "Lots"):
+        phone.tap(screen)
+        phone.sees("<i>rotten")
+
+
 def test_a_closed_lot_changes_only_on_purpose_and_says_so(phone, wifi, station, lot, ripe):
     graded(station, ripe)
     phone.tap("Teach")
