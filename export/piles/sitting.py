@@ -56,8 +56,7 @@ class Sitting:
         except RipelineError:
             store.close()
             raise
-        options = ["--recipe", recipe, *(["--weights", str(weights)] if weights else [])]
-        self.training = Training(self.folder, options)
+        self.training = Training(self.folder, recipe, weights)
         self.filing = Chore(self._file_and_train, pile.note)
         self.searching = Chore(self._search, pile.note)
         self.reading = Chore(lambda: self._read(plain, queued), pile.note)

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -13,16 +13,18 @@ from typing import Literal
 from edge.files import write_whole
 from export.annotations.coco import FILE_NAME
 from export.datasets.labelled import SCENES, is_outlined
+from export.finders.recipe import recipes_named
 from export.piles.chores import Step
 
 LOOK_EVERY_S = 0.2
 
 
 class Training:
-    def __init__(self, folder: Path, options: Sequence[str]) -> None:
+    def __init__(self, folder: Path, recipe: str, weights: Path | None) -> None:
         self.model, self.report = folder / "model.onnx", folder / "model.html"
         self.state: Literal["idle", "asked", "running", "done", "failed"] = "idle"
-        self._folder, self._options, self._log = folder.absolute(), options, folder / ".train.log"
+        self._folder, self._log = folder.absolute(), folder / ".train.log"
+        self._recipe, self._weights = recipe, weights
 
     def lines(self) -> list[str]:
         """What it has said so far."""
@@ -35,7 +37,10 @@ class Training:
 
     def run(self) -> Iterator[Step]:
         finder, model = self._finder_file(), self.model.absolute()
-        options = [*self._options, *(["--finder", str(finder)] if finder and finder.exists() else [])]
+        to_teach = finder and not finder.exists()
+        options = ["--recipe", self._recipe if to_teach else recipes_named(self._recipe)[0]]
+        options += ["--finder", str(finder)] if finder and not to_teach else []
+        options += ["--weights", str(self._weights)] if self._weights else []
         command = [sys.executable, "-m", "edge", "train", str(self._folder), "-o", str(model), *options]
         environment = os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
         with (
@@ -52,7 +57,7 @@ class Training:
                         run.wait(LOOK_EVERY_S)
             finally:
                 run.kill()
-        if run.returncode == 0 and finder and not finder.exists():
+        if run.returncode == 0 and finder and to_teach:
             write_whole(finder, self.model.read_bytes())
         if self.state == "running":
             self.state = "failed" if run.returncode else "done"
@@ -62,5 +67,5 @@ class Training:
         if not is_outlined(self._folder / SCENES):
             return None
         scenes = json.loads((self._folder / SCENES / FILE_NAME).read_bytes())
-        outlines = [self._options, *((each["image_id"], each["bbox"]) for each in scenes["annotations"])]
+        outlines = [self._recipe, *((each["image_id"], each["bbox"]) for each in scenes["annotations"])]
         return self._folder / ".finders" / f"{hashlib.sha256(repr(outlines).encode()).hexdigest()[:16]}.onnx"

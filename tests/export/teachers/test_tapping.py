@@ -34,8 +34,12 @@ def test_a_few_taps_on_the_egg_clip_make_a_model_that_counts_eggs(data, tmp_path
             desk.slide("aside input", 0)
             desk.sees("at 0.0 s")
             assert desk.tap_to_a_model(EGGS_AT_14_S, "egg") == 6
+            assert desk.taps <= 10
+            desk.tap("Train again")
+            desk.find(".log")
+            desk.wait_for("iframe")
+            assert "Keeping the finder" in (tmp_path / "labels/.train.log").read_text()
     finally:
         desk.browser.quit()
-    assert desk.taps <= 10
     found = Grader(tmp_path / "labels/model.onnx").grade(frames[24])
     assert sum(each.status != "unknown" for each in found) == pytest.approx(6, abs=1)
