@@ -97,8 +97,10 @@ class Lookout:
         self._landmarks.note(whole)
         return sightings
 
-    def picture(self, box: Box) -> np.ndarray:
-        return box.around(PICTURE_MARGIN, self.strip.shape).of(self.strip).copy()
+    def picture(self, box: Box) -> tuple[np.ndarray, Box]:
+        """Of a fruit with its margin, and where that lies."""
+        frame = box.around(PICTURE_MARGIN, self.strip.shape)
+        return frame.of(self.strip).copy(), frame
 
     def _encoder_runs(self, encoder_mm: float) -> bool:
         """Whether it has counted enough, since the last fresh frame, to move a fruit that is well in view."""

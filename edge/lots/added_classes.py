@@ -13,7 +13,7 @@ MOST_ADDED = 20  # each is a button on every fruit's card
 def added_classes(book: Book) -> list[str]:
     """Those that the latest model lacks. Each lasts for as long as some fruit has it."""
     query = "SELECT correction FROM amendment WHERE correction NOT NULL GROUP BY 1 ORDER BY min(fruit)"
-    return [name for (name,) in book.sql(query) if name not in book.model().classes]
+    return [name for (name,) in book.sql(query) if name not in book.model().grades]
 
 
 def as_new_class(book: Book, typed: str, known: Sequence[str]) -> str:

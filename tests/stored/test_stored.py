@@ -36,7 +36,7 @@ def test_a_release_with_a_new_measure_leaves_records_that_the_one_before_goes_on
     record(tmp_path, FRUIT)
     with monkeypatch.context() as next_release:
         next_release.setitem(database.RECORDS.added_columns["fruit"], "girth_mm", "REAL")
-        record(tmp_path, FRUIT.measured("girth_mm", 70))
+        record(tmp_path, FRUIT.measured({"girth_mm": 70}))
     record(tmp_path, FRUIT)
     with closing(sqlite3.connect(tmp_path / database.FILE_NAME)) as file:
         assert file.execute("SELECT diameter_mm, girth_mm FROM fruit").fetchall() == [
@@ -77,7 +77,7 @@ def table(text):
     return list(csv.DictReader(text.splitlines()))
 
 
-@pytest.mark.parametrize("stored", ["format-1", "format-2", RELEASED], indirect=True)
+@pytest.mark.parametrize("stored", ["format-1", "format-2", "format-3", RELEASED], indirect=True)
 def test_a_stored_model_gives_the_same_grades(stored, ripeline):
     answers = [*map(json.loads, Path("answers/grade.jsonl").read_text().splitlines())]
     assert answers
