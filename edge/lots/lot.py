@@ -60,9 +60,14 @@ class Lot:
         # A correction may use a later model's class, which could be a new name for a limited one.
         for name in classes.keys() - {name for known in graded_by for name in known}:
             latest = (book.model(run).grades for (run,) in book.sql("SELECT id FROM run ORDER BY id DESC"))
-            graded_by.append(next((known for known in latest if name in known), [name]))
-        limits = self.rules["limits"]
-        fitting = {place: tally.fitting(place, limits[place]["classes"]) for place in self.stretch.conditions}
+            if knowing := next((known for known in latest if name in known), None):
+                graded_by.append(knowing)
+            else:  # a person added it, and no limit says where it belongs: to them it is as unsure fruit
+                del classes[name]
+        limits, added = self.rules["limits"], tally.by("class").keys() - classes.keys()
+        fitting = {
+            place: tally.fitting(place, limits[place]["classes"], added) for place in self.stretch.conditions
+        }
         return judge(self.rules, Evidence(classes, tally.fruit, graded_by, self.weight_t, lost, fitting))
 
     def as_json(self) -> dict[str, Any]:

@@ -115,11 +115,11 @@ class Tally:
         """Every fruit, by what it counts as."""
         return {class_grade(name): fruit for name, fruit in self.classes(first).items()} | self.ungraded()
 
-    def fitting(self, condition: int, classes: Collection[str]) -> tuple[int, int]:
+    def fitting(self, condition: int, classes: Collection[str], added: Collection[str]) -> tuple[int, int]:
         """How many fruit of these classes, or with none of any, meet a condition; and how many more might."""
         met, unmeasured = self.by(f"fits {condition}=1"), self.by(f"fits {condition}=?")
         wanted = {f"class:{name}" for name in classes} or {*met, *unmeasured}
-        possible = wanted | {f"doubt:{doubt}" for doubt in UNGRADED}
+        possible = wanted | {f"doubt:{doubt}" for doubt in UNGRADED} | {f"class:{name}" for name in added}
         sure = sum(met.get(kind, 0) for kind in wanted)
         return sure, sum(met.get(kind, 0) + unmeasured.get(kind, 0) for kind in possible) - sure + self.lost
 
