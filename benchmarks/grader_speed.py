@@ -47,7 +47,7 @@ def main(peer_file, *pairs):
     def peer_with_resize(rgb):
         return peer.run(images=cv2.dnn.blobFromImage(rgb, 1 / 255, (224, 224)))
 
-    print(f"{'photos':<24}{'size':<11}{'ours ms':>8}{'peer ms':>9}{'ratio':>7}{'to bare peer':>14}{'outside':>9}")
+    print(f"{'photos':<24}{'size':<11} ours ms  peer ms  ratio  to bare peer  outside")
     for model, folder in zip(pairs[::2], pairs[1::2], strict=True):
         files, grader = list_photos(Path(folder)), Grader(model, threads=1)
         photos = [read_photo(file).rgb for file in files[:: max(1, len(files) // PHOTOS)]]

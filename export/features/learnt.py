@@ -35,10 +35,10 @@ def mobilenet(region: Region, weights: Path | None = None) -> Columns:
     values, names = [], []
     for stage in AVERAGED:
         patches, channels, side, _ = shape_of(maps[stage])
-        cells, weights = reshape(maps[stage], patches, channels, -1), evenly[side]
-        statistics = {stage: (mean := op.matmul(cells, weights))}
+        cells = reshape(maps[stage], patches, channels, -1)
+        statistics = {stage: (mean := op.matmul(cells, evenly[side]))}
         if stage in SURFACE:
-            variance = op.matmul(squared(op.sub(cells, mean)), weights)
+            variance = op.matmul(squared(op.sub(cells, mean)), evenly[side])
             statistics[f"spread of {stage}"] = op.sqrt(op.add(variance, floats(_ROUNDING)))
         values += [reshape(each, patches, channels) for each in statistics.values()]
         names += [f"{name} #{channel}" for name in statistics for channel in range(channels)]

@@ -50,7 +50,7 @@ def train(
     destination.check_spares([*sources, *scenes, layout.sensors, recipe_name])
     grader_name, finder_recipe = recipes_named(recipe_name or "default")
     boxed = [source for source in sources if holds_boxes(source)]
-    if finder_recipe and not (boxed or scenes):
+    if finder_recipe and not (boxed or scenes or finder_from):
         boxed = sources[:1]
     if len(boxed) > 1 or (boxed and scenes) or (scenes and finder_from):
         raise RipelineError(

@@ -77,6 +77,14 @@ def test_one_class_is_enough_with_a_finder(finding_model, photos, pile, tmp_path
     assert sorted(grades(tmp_path / "m.onnx", pile[0])) == ["tomato"] * 3 + ["unknown"] * 2
 
 
+def test_a_finders_recipe_may_name_the_grader_for_a_finder_that_is_kept(
+    finding_model, photos, tmp_path, ripeline
+):
+    (recipe := tmp_path / "finder.toml").write_text('task = "detect"\ngrader = "plain"\n')
+    ripeline("train", photos, "--recipe", recipe, "--finder", finding_model, "-o", tmp_path / "m.onnx")
+    assert Grader(tmp_path / "m.onnx").finder.taught
+
+
 def test_a_model_with_no_finder_has_none_to_keep(model, photos, tmp_path, refusal):
     assert "no finder" in refusal("train", photos, *QUICK, "--finder", model, "-o", tmp_path / "m.onnx")
 
