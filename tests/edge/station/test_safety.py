@@ -134,6 +134,7 @@ def test_an_encoder_times_the_gates_whatever_the_first_guess_of_the_speed(statio
     monkeypatch.setattr("edge.hardware.controller.BeltEncoder", lambda *_: encoder)
 
     def turning(clock):
+        shaft.now = clock.now()  # or it would make up for the station's start in one frame
         for frame in replace(BELT, run_on_mm=100).frames(clock):
             shaft.turn(int((frame.seconds - shaft.now) / 0.005))  # 2 mm a step, at 400 mm/s
             yield frame

@@ -110,7 +110,9 @@ def test_the_graph_shares_the_network_and_agrees_with_what_was_learnt(weights):
     hidden = (answers["cells"].reshape(inputs, -1).T @ layers[0][:-1] + layers[0][-1]).clip(0)
     chances = 1 / (1 + np.exp(-hidden @ layers[1][:-1] - layers[1][-1]))
     assert answers["haze"] == pytest.approx(chances.mean(), abs=1e-3)
-    assert sum(node.op_type == "HardSwish" for node in model.graph.node) == 18
+    alone = build(extractor.inputs, {"features": extractor.features})
+    blocks = [sum(node.op_type == "HardSwish" for node in each.graph.node) for each in (model, alone)]
+    assert blocks[0] == blocks[1] > 0
 
 
 def test_damaged_photos_lower_the_threshold_but_never_into_the_sound_fruit():
