@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 
+from edge.belt.handover import TOO_FEW_SIDES
 from edge.errors import RipelineError
 from edge.fruit import GradedFruit
 from edge.hardware.clock import Clock
@@ -46,7 +47,9 @@ class Supervisor:
         self._next_heartbeat = self._next_watchdog = -math.inf
 
     def graded(self, fruit_id: int, graded: GradedFruit) -> None:
-        self._recent_advice.append(advice := graded.fruit.advice)
+        # A busy station takes fewer views as a matter of course, which is no news while its grades stand.
+        is_routine = graded.fruit.status == "ok" and graded.fruit.advice == TOO_FEW_SIDES
+        self._recent_advice.append(advice := None if is_routine else graded.fruit.advice)
         self._advice = advice if self._recent_advice.count(advice) == SPOILT_IN_A_ROW else None
 
     def attend(self, working: bool, fault: str | None = None, wait_s: float = 0) -> list[Report]:
