@@ -14,15 +14,17 @@ from edge.measures import MEASURES
 from edge.records.database import OUTCOME
 from edge.spreadsheet import write_rows
 
-_MEASURES = ", ".join(
+_MEASURES = [
     name if each.decimals is None else f"round({name}, {each.decimals}) AS {name}"
     for name, each in MEASURES.items()
-)
+]
+# New columns go last, so that a spreadsheet finds the others where they were.
 _ROWS = f"""
     SELECT fruit.id, strftime('%Y-%m-%dT%H:%M:%fZ', time, 'unixepoch') AS time, clock_set, label,
-           round(confidence, 4) AS confidence, status, advice, {_MEASURES},
+           round(confidence, 4) AS confidence, status, advice, {", ".join(_MEASURES[:3])},
            lane, shot, views, touching, gate, {OUTCOME} AS outcome, run, model, sensors, probabilities,
-           ({LOT_OF_FRUIT}) AS lot, correction, CASE WHEN undone THEN NULL ELSE {COUNTS_AS} END AS counts_as
+           ({LOT_OF_FRUIT}) AS lot, correction, CASE WHEN undone THEN NULL ELSE {COUNTS_AS} END AS counts_as,
+           {", ".join(_MEASURES[3:])}
     FROM {AMENDED_FRUIT} LEFT JOIN run ON run.id = fruit.run ORDER BY fruit.id
 """
 _OUTCOMES = ("fired", "late", "held")

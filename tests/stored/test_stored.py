@@ -91,7 +91,9 @@ def test_stored_records_give_the_same_reports_and_the_open_lot_goes_on(stored, r
         return json.loads(ripeline("lot", "report", "station.toml", number, "--json").stdout)
 
     rows = table(Path("answers/report.csv").read_text())
-    assert_still_says(table(ripeline("report", "station.toml", "--csv").stdout), rows)
+    now = table(ripeline("report", "station.toml", "--csv").stdout)
+    assert_still_says(now, rows)
+    assert list(now[0])[: len(rows[0])] == list(rows[0])
     before, station = lot(2)["fruit"], read_station(stored / "station.toml")
     if station.belt:
         assert_still_says(lot(2), json.loads(Path("answers/lot-2.json").read_text()))
