@@ -38,11 +38,15 @@ def check_output(path: Path, suffix: str = ".onnx") -> None:
         raise FileError(path, f"nothing can be written in {folder}; give another place")
 
 
+def is_same_file(path: Path, other: Path | None) -> bool:
+    """Under any of its names."""
+    return other is not None and path.exists() and other.exists() and path.samefile(other)
+
+
 def check_not_among(output: Path, inputs: Iterable[Path]) -> None:
     """Refuse an output that is an input under any of its names, or that lies inside one."""
     for given in inputs:
-        is_same = output.exists() and given.exists() and output.samefile(given)
-        if is_same or output.resolve().is_relative_to(given.resolve()):
+        if is_same_file(output, given) or output.resolve().is_relative_to(given.resolve()):
             raise FileError(output, f"writing there would overwrite {given}; give another place")
 
 

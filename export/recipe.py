@@ -87,6 +87,10 @@ class Recipe(Settings):
     def takes_picture(self) -> bool:
         return any(step.name != SENSORS for step in self.features)
 
+    def side(self, masked: bool) -> int:
+        """Of its crops, in pixels."""
+        return (masked and self.masked_size) or self.size
+
     def but(self, **changes: Any) -> "Recipe":
         """A copy with some keys changed, checked as a file would be."""
         try:

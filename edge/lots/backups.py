@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from edge.errors import FileError
-from edge.files import write_whole
+from edge.files import is_same_file, write_whole
 from edge.lots.book import Book, Moment, explained, open_book
 from edge.lots.lineage import contradict
 from edge.lots.lot import DETAILS
@@ -69,7 +69,7 @@ def restore(backup: Path, records: Path, now: Moment) -> Holdings:
         raise FileError(
             backup, f"it has no {RECORDS.file_name}; give a folder from `ripeline backup` or `pull`"
         )
-    if records.exists() and backup.samefile(records):
+    if is_same_file(backup, records):
         raise FileError(backup, "these are the station's own records; give a backup of them")
     with sole_use(records), TemporaryDirectory(prefix=".restore-", dir=records) as scratch:
         for path in backup.glob("*.sqlite*"):

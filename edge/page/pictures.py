@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from edge.errors import FileError, RipelineError
 from edge.fruit import Box, Fruit
 from edge.page.link import Picture
 from edge.vision.crop import thumbnail
+from edge.vision.encoding import as_jpeg
 
 LONGEST_PX = 640
 QUALITY = 70
@@ -20,7 +20,6 @@ MAX_DECODED_PIXELS = 13_000_000  # a JPEG shrinks as it decodes, so this admits 
 def picture_of(
     rgb: np.ndarray, fruits: Sequence[tuple[Box, Fruit | None]], seen: float, shot: int | None = None
 ) -> Picture:
-    bgr = cv2.cvtColor(thumbnail(rgb, LONGEST_PX), cv2.COLOR_RGB2BGR)
     whole = (rgb.shape[1], rgb.shape[0]) * 2
     boxes = [
         {
@@ -34,9 +33,7 @@ def picture_of(
         }
         for box, fruit in fruits
     ]
-    return Picture(
-        cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, QUALITY])[1].tobytes(), boxes, seen, shot
-    )
+    return Picture(as_jpeg(thumbnail(rgb, LONGEST_PX), QUALITY), boxes, seen, shot)
 
 
 def read_upload(path: Path) -> np.ndarray:

@@ -13,6 +13,7 @@ import numpy as np
 from edge.records.database import CROPS_FOLDER, crop_path
 from edge.records.settings import CropSettings
 from edge.vision.crop import thumbnail
+from edge.vision.encoding import as_jpeg
 
 BLOCK_BYTES = 4096
 LEAST_FREE_BYTES = 16_000_000  # what rows need, whatever the settings say
@@ -68,16 +69,15 @@ class CropStore:
             self._waiting.task_done()
 
     def _write(self, fruit_id: int, rgb: np.ndarray) -> None:
-        bgr = cv2.cvtColor(thumbnail(rgb, self._settings.longest_px), cv2.COLOR_RGB2BGR)
-        jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
-        self._used_bytes += _on_disk(jpeg.size)
+        jpeg = as_jpeg(thumbnail(rgb, self._settings.longest_px), 90)
+        self._used_bytes += _on_disk(len(jpeg))
         self.make_room()
         if self._is_short():
-            self._used_bytes -= _on_disk(jpeg.size)
+            self._used_bytes -= _on_disk(len(jpeg))
             return
         path, partial = crop_path(self._records, fruit_id), self._records / CROPS_FOLDER / ".partial"
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(jpeg.data)  # not synced, which would compete with the rows
+        partial.write_bytes(jpeg)  # not synced, which would compete with the rows
         partial.replace(path)
 
     def _is_short(self) -> bool:

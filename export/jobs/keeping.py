@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from edge.files import check_not_among, check_output
+from edge.files import check_not_among, check_output, is_same_file
 from edge.model.similar import index_path
 
 USUAL = Path("model.onnx")
@@ -21,10 +21,10 @@ class Destination:
     def of(cls, asked: Path | None, against: Path | None = None, finder: Path | None = None) -> "Destination":
         """The new model may prove the worse, so by default it does not take the place of `against`."""
         path = asked or USUAL
-        if not asked and _is_same(path, against):
+        if not asked and is_same_file(path, against):
             path = _unused(path, "new")
         check_output(path)
-        is_input = _is_same(path, against) or _is_same(path, finder)
+        is_input = is_same_file(path, against) or is_same_file(path, finder)
         return cls(path, path.exists() and (is_input or not asked))
 
     @property
@@ -50,10 +50,6 @@ def check_spares(outputs: Iterable[Path], inputs: Sequence[Path | str | None]) -
     files = [Path(each) for each in inputs if each and Path(each).is_file()]
     for output in outputs:
         check_not_among(output, files)
-
-
-def _is_same(path: Path, other: Path | None) -> bool:
-    return other is not None and other.exists() and path.exists() and path.samefile(other)
 
 
 def _files(model: Path) -> list[Path]:

@@ -7,6 +7,7 @@ from werkzeug.exceptions import NotFound
 
 from edge.page.bodies import Json
 from edge.vision.crop import thumbnail
+from edge.vision.encoding import as_jpeg
 from export.datasets.labelled import SCENES, is_outlined
 from export.page.context import picture_numbered, sitting
 from export.page.status import status
@@ -14,7 +15,7 @@ from export.piles.arranging import swatch
 from export.piles.contents import PilePicture
 from export.piles.decisions import LEFT_OUT
 from export.piles.editing import LEAST_TAPS
-from export.piles.measuring import jpeg
+from export.piles.measuring import SHOWN_QUALITY
 from export.piles.screens import Proposed, Screens
 from export.spreading import evenly
 
@@ -145,7 +146,7 @@ def outlined(picture: PilePicture) -> Json:
 @routes.get("/pictures/<int:number>.jpg")
 def pixels(number: int) -> Response:
     rgb = sitting.pile.source.pixels(picture_numbered(number))
-    return Response(jpeg(thumbnail(rgb, PICTURE_PX)), mimetype="image/jpeg")
+    return Response(as_jpeg(thumbnail(rgb, PICTURE_PX), SHOWN_QUALITY), mimetype="image/jpeg")
 
 
 @routes.get("/advice")

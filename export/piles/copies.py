@@ -11,17 +11,16 @@ import numpy as np
 
 from edge.fruit import PICTURE_MARGIN
 from edge.vision.crop import thumbnail
+from edge.vision.encoding import as_jpeg
 from export.datasets.classes import folded
 from export.datasets.labelled import PHOTOS, SCENES
 from export.piles.contents import FruitView, PilePicture
-from export.piles.measuring import jpeg
 from export.piles.pile import Pile
 from export.piles.source import Source
 from export.spreading import evenly
 from export.teachers.footage import PICTURE_PX
 
 VIEWS_OF_A_FRUIT = 4
-QUALITY = 95
 LONGEST_STEM = 50  # characters, so that with its additions a name fits any file system
 LARGEST_COPIED = 1_000_000  # bytes; training reads a larger photo at less than its full size anyway
 
@@ -37,7 +36,7 @@ class WholePhoto:
     def content(self, source: Source) -> bytes:
         if self.picture.file_bytes <= LARGEST_COPIED:
             return source.path_of(self.picture.file).read_bytes()
-        return jpeg(source.pixels(self.picture), QUALITY)
+        return as_jpeg(source.pixels(self.picture))
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class CloseUp:
         pixels, others = window.of(rgb).copy(), cv2.dilate(others, rim)
         if others.any() and (bare := (cv2.dilate(own, rim) | others) == 0).any():
             pixels[others > own] = np.median(pixels[bare], axis=0)
-        return jpeg(pixels, QUALITY)
+        return as_jpeg(pixels)
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class ScenePhoto:
     picture: PilePicture
 
     def content(self, source: Source) -> bytes:
-        return jpeg(thumbnail(source.pixels(self.picture), PICTURE_PX), QUALITY)
+        return as_jpeg(thumbnail(source.pixels(self.picture), PICTURE_PX))
 
 
 Copy = WholePhoto | CloseUp | ScenePhoto

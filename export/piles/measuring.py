@@ -9,6 +9,7 @@ import numpy as np
 
 from edge.fruit import Box
 from edge.vision.crop import CropRule, cut, thumbnail
+from edge.vision.encoding import as_jpeg
 from edge.vision.finder import Find
 from edge.vision.outlines import OVAL
 from export.piles.contents import FruitView, Looks
@@ -16,13 +17,14 @@ from export.recipe import Recipe
 from export.training.extractor import Extractor
 
 PORTRAIT_PX, PORTRAIT_MARGIN = 240, 0.08
+SHOWN_QUALITY = 85
 COLOUR_PX = 48
 RIM = 0.2  # of a whole photo, on each side
 
 
 class Measurer:
     def __init__(self, recipe: Recipe, plain: bool, weights: Path | None) -> None:
-        side = (plain and recipe.masked_size) or recipe.size
+        side = recipe.side(masked=plain)
         self._rule = CropRule(side, side, masked=True, fit=recipe.fit)
         self._extractor = Extractor(recipe, self._rule, weights)
         self.blocks = self._extractor.blocks
@@ -34,7 +36,7 @@ class Measurer:
                 find = view.find_in(rgb)
                 features, view.colour = self._measured(rgb, find)
                 window = find.box.around(PORTRAIT_MARGIN, rgb.shape)
-                view.looks = Looks(features, jpeg(thumbnail(window.of(rgb), PORTRAIT_PX)))
+                view.looks = Looks(features, as_jpeg(thumbnail(window.of(rgb), PORTRAIT_PX), SHOWN_QUALITY))
 
     def _measured(self, rgb: np.ndarray, find: Find) -> tuple[np.ndarray, np.ndarray]:
         """The middle of a whole photo counts twice, or fruit would be grouped by what they lie on."""
@@ -51,8 +53,3 @@ def _colour(rgb: np.ndarray, skin: Find) -> np.ndarray:
     small, inside = (cv2.resize(each, (COLOUR_PX, COLOUR_PX)) for each in (skin.box.of(rgb), skin.mask))
     lab = cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
     return np.array(cv2.mean(lab, inside)[:3], np.float32)
-
-
-def jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
-    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

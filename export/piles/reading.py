@@ -10,6 +10,7 @@ import numpy as np
 from edge.errors import FileError
 from edge.files import write_whole
 from edge.parallel import in_parallel
+from edge.vision.encoding import as_jpeg
 from edge.vision.plain import cut_out
 from edge.vision.video import read_video
 from export.annotations.boxed import BoxedPhoto
@@ -17,7 +18,6 @@ from export.piles import untaught
 from export.piles.chores import Step
 from export.piles.contents import FruitView, PilePicture, box_points
 from export.piles.frames import KeptFrame, kept_frames
-from export.piles.measuring import jpeg
 from export.piles.pile import Pile
 from export.piles.source import Source
 
@@ -118,6 +118,6 @@ def _add_frame(pile: Pile, file: str, frame: KeptFrame, plain_among: Sequence[np
     picture = PilePicture(file, pile.source.files[file], size, bool(plain_among), frame.seconds, frame.drift)
     if plain_among:
         views = untaught.views_in_frame(rgb, plain_among)
-    write_whole(pile.source.frame_file(picture), jpeg(rgb, 95))
+    write_whole(pile.source.frame_file(picture), as_jpeg(rgb))
     pile.measurer.measure(views, rgb)
     pile.add([(picture, views)])

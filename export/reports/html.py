@@ -3,12 +3,12 @@
 from base64 import b64encode
 from typing import Any
 
-import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from edge.model.figures import figure
 from edge.vision.crop import thumbnail
+from edge.vision.encoding import as_jpeg
 from export.reports.wording import grouping_doubts, span, verdicts
 
 _TEMPLATES = Environment(loader=PackageLoader("export.reports"), autoescape=True, undefined=StrictUndefined)
@@ -21,5 +21,5 @@ def render(template: str, **values: Any) -> str:
 
 
 def picture_uri(rgb: np.ndarray, longest: int = 160) -> str:
-    jpeg = cv2.imencode(".jpg", cv2.cvtColor(thumbnail(rgb, longest), cv2.COLOR_RGB2BGR))[1]
+    jpeg = as_jpeg(thumbnail(rgb, longest))
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"

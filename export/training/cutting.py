@@ -41,7 +41,7 @@ def choose_crop_rule(recipe: Recipe, samples: Sequence[Sample]) -> CropRule:
     if masked and not found:
         finds = filter(None, _survey(largest, samples, SHAPES_SURVEYED))
         plump = bool(np.mean([*map(_has_a_waist, finds)]) <= MOST_LOBED)
-    side = (masked and recipe.masked_size) or recipe.size
+    side = recipe.side(masked)
     return CropRule(side, side, masked, recipe.fit, plump, rough=masked and found)
 
 

@@ -7,7 +7,6 @@ from itertools import count, islice
 from pathlib import Path
 from secrets import token_hex
 
-import cv2
 import numpy as np
 
 from edge.belt.photographs import photograph
@@ -22,6 +21,7 @@ from edge.station.calibration import Correction, read_calibration
 from edge.station.config import Station
 from edge.station.eye import Eye
 from edge.station.setup.hands_on import corrected_frames, eye_of, pins_of
+from edge.vision.encoding import as_jpeg
 from edge.vision.finder import Finder
 from edge.vision.photos import is_clutter
 from edge.vision.quality import advice
@@ -108,5 +108,5 @@ def _pressed(station: Station, outputs: Outputs, asked: str) -> bool:
 
 
 def _save(rgb: np.ndarray, path: Path) -> None:
-    jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 95])[1]
-    write_whole(path, jpeg.tobytes())
+    jpeg = as_jpeg(rgb)
+    write_whole(path, jpeg)
